@@ -1,0 +1,1 @@
+"""What is worked out about a result: spread, choice of k, projections."""

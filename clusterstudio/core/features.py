@@ -1,0 +1,70 @@
+"""The numbers that are clustered, and the one map from them back to the table's rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clusterstudio.core.arrays import Floats, FrozenArrays, Ints
+from clusterstudio.core.notes import Note
+
+
+@dataclass(frozen=True)
+class Feature:
+    """One clustered column. Columns with levels hold level numbers from 0; 'no' is level 0."""
+
+    name: str
+    role: str = "number"
+    levels: tuple[str, ...] = ()
+    weight: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling(FrozenArrays):
+    """The stored way from the columns' own units to clustered values, and back."""
+
+    shift: Floats  # (m,)
+    spread: Floats  # (m,)
+
+    def apply(self, raw: Floats) -> Floats:
+        return (raw - self.shift) / self.spread
+
+    def undo(self, values: Floats) -> Floats:
+        return values * self.spread + self.shift
+
+
+@dataclass(frozen=True, eq=False)
+class Features(FrozenArrays):
+    """Rows are in content order, so that shuffling a file changes nothing; `rows` maps them back.
+
+    For a given distance matrix, `given` holds it, and `raw` and `values` have no columns.
+    """
+
+    raw: Floats  # (n, m) in the columns' own units
+    values: Floats  # (n, d) scaled, not yet weighted; NaN only for pairwise gaps
+    rows: Ints  # (n,) the table row of each
+    n_table_rows: int
+    columns: tuple[Feature, ...]  # (m,) describing raw
+    dimensions: tuple[Feature, ...]  # (d,) describing values: the columns, or their components
+    scaling: Scaling
+    has_gaps: bool = False
+    given: Floats | None = None  # (n, n)
+    left_out: Mapping[str, Ints] = field(default_factory=dict)  # reason: table rows
+    notes: tuple[Note, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def take(self, kept: Ints) -> "Features":
+        given = None if self.given is None else self.given[np.ix_(kept, kept)]
+        return replace(
+            self, raw=self.raw[kept], values=self.values[kept], rows=self.rows[kept], given=given
+        )
+
+    def to_table_rows(self, each: NDArray[Any], fill: float) -> NDArray[Any]:
+        """Values for each feature row as values for each table row."""
+        placed = np.full((self.n_table_rows, *each.shape[1:]), fill, dtype=each.dtype)
+        placed[self.rows] = each
+        return placed

@@ -1,0 +1,50 @@
+"""The user's table, typed, with what the reader made of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import polars as pl
+
+from clusterstudio.core.notes import Note
+from clusterstudio.core.reading import Reading
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str  # unique within the table
+    heading: str  # as in the file, where it may be empty or repeated
+    role: str  # one of ROLES
+    gaps: int
+    used: bool  # clustered by default
+    reason: str = ""  # why not, where the user might expect it to be
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    n_rows: int
+    columns: tuple[Column, ...]
+    # Frames come on demand: an array is clustered without one, and only exports need the cells.
+    load_frame: Callable[[], pl.DataFrame]
+    load_cells: Callable[[], pl.DataFrame]
+    reading: Reading = Reading()  # with every guess filled in
+    path: Path | None = None
+    notes: tuple[Note, ...] = ()
+    is_distance_matrix: bool = False
+
+    @cached_property
+    def frame(self) -> pl.DataFrame:
+        """Typed columns; missing cells are null."""
+        return self.load_frame()
+
+    @cached_property
+    def cells(self) -> pl.DataFrame:
+        """The same rows and columns as text, each cell as the user wrote it."""
+        return self.load_cells()
+
+    @property
+    def features(self) -> list[str]:
+        """Names of the columns that are clustered by default."""
+        return [column.name for column in self.columns if column.used]

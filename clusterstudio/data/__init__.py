@@ -1,0 +1,1 @@
+"""From files and arrays to tables, and from tables to features."""

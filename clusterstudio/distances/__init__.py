@@ -1,0 +1,1 @@
+"""Each distance once: its traits, its row transform and its kernel code."""

@@ -1,0 +1,50 @@
+"""The one way in which loops are compiled and cached."""
+
+import contextlib
+import hashlib
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Sums may be reordered, which vector instructions need; NaN and infinity keep their meaning.
+FAST_MATH = {"reassoc", "contract", "nsz", "arcp"}
+_KERNEL_IMPORT = re.compile(rb"^from clusterstudio\.kernels\.(\w+) import", re.MULTILINE)
+
+
+@cache
+def _source_hash(module: Path) -> str:
+    """Covers the kernels that it imports: numba would keep a caller whose callee was edited."""
+    source = module.read_bytes()
+    digest = hashlib.sha256(source)
+    for name in _KERNEL_IMPORT.findall(source):
+        digest.update(_source_hash(module.with_name(f"{name.decode()}.py")).encode())
+    return digest.hexdigest()[:16]
+
+
+def _compiled(function: F, **flags: Any) -> F:
+    dispatcher = numba.njit(nogil=True, error_model="numpy", **flags)(function)
+    module = Path(function.__code__.co_filename)
+    folder = platformdirs.user_cache_path("clusterstudio") / "kernels" / _source_hash(module)
+    users_own, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    # With no writable folder the kernel is compiled afresh in each process.
+    with contextlib.suppress(RuntimeError):
+        dispatcher.enable_caching()
+    numba.config.CACHE_DIR = users_own
+    return cast(F, dispatcher)
+
+
+def kernel(function: F) -> F:
+    """Compile on first use, with fast arithmetic and without the GIL."""
+    return _compiled(function, fastmath=FAST_MATH)
+
+
+def exact_kernel(function: F) -> F:
+    """The same with arithmetic as written, for loops whose ties must stay ties."""
+    return _compiled(function, fastmath=False)

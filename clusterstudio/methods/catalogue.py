@@ -1,0 +1,6 @@
+"""Every method, in the order in which it is offered."""
+
+from clusterstudio.methods.method import Method
+
+_ALL: tuple[Method, ...] = ()
+METHODS = {method.name: method for method in _ALL}

@@ -1,0 +1,1 @@
+"""The state of an open analysis and the commands that change it. No Qt."""

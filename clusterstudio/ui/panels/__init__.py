@@ -1,0 +1,1 @@
+"""Controls and lists around the plots."""
