@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from clusterstudio.core.arrays import Floats
 from clusterstudio.core.notes import Note
 from clusterstudio.core.reading import Reading
 
@@ -33,6 +34,7 @@ class Table:
     path: Path | None = None
     notes: tuple[Note, ...] = ()
     is_distance_matrix: bool = False
+    array: Floats | None = None  # (rows, columns) where the table was made from one
 
     @cached_property
     def frame(self) -> pl.DataFrame:
