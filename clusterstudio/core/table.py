@@ -20,6 +20,7 @@ class Column:
     gaps: int
     used: bool  # clustered by default
     reason: str = ""  # why not, where the user might expect it to be
+    weight: float = 1.0  # where the file gives one, as Cluster 3.0's EWEIGHT line does
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,9 @@ class Table:
     notes: tuple[Note, ...] = ()
     is_distance_matrix: bool = False
     array: Floats | None = None  # (rows, columns) where the table was made from one
+    format: str = ""  # in words: "Delimited text", "Excel workbook"
+    sheets: tuple[str, ...] = ()  # what Reading.sheet can name
+    preview: tuple[str, ...] = ()  # the first lines of the file, as they stand
 
     @cached_property
     def frame(self) -> pl.DataFrame:
@@ -50,3 +54,9 @@ class Table:
     def features(self) -> list[str]:
         """Names of the columns that are clustered by default."""
         return [column.name for column in self.columns if column.used]
+
+    @property
+    def export_separator(self) -> str:
+        """The separator that the user's own spreadsheet expects in a CSV file."""
+        reading = self.reading
+        return ";" if reading.separator == "semicolon" or reading.decimal == "comma" else ","
