@@ -1,6 +1,6 @@
 """Every distance, in the order in which it is offered."""
 
-from clusterstudio.distances import minkowski
+from clusterstudio.distances import given, mahalanobis, minkowski, profiles, shares
 
 DISTANCES = {
     distance.name: distance
@@ -9,5 +9,14 @@ DISTANCES = {
         minkowski.MANHATTAN,
         minkowski.CHEBYSHEV,
         minkowski.MINKOWSKI,
+        shares.CANBERRA,
+        shares.BINARY,
+        profiles.COSINE,
+        profiles.CORRELATION,
+        profiles.SPEARMAN,
+        profiles.KENDALL,
+        mahalanobis.MAHALANOBIS,
+        shares.GOWER,
+        given.PRECOMPUTED,
     )
 }

@@ -2,21 +2,47 @@
 
 import numpy as np
 
+from clusterstudio.core.errors import DataError
 from clusterstudio.core.features import Features
-from clusterstudio.distances.space import Distance, Space
+from clusterstudio.core.notes import Fix
+from clusterstudio.distances.space import (
+    Distance,
+    Space,
+    column_weights,
+    require_numbers,
+    unchanged,
+)
+from clusterstudio.kernels import formulas
 from clusterstudio.kernels import metric as codes
+
+_NAMED = {
+    1.0: (codes.MANHATTAN, "Manhattan"),
+    2.0: (codes.EUCLIDEAN, "Euclidean"),
+    np.inf: (codes.CHEBYSHEV, "Chebyshev"),
+}
+_MOST_DIGITS = 100  # of a distance, so that sums of its square still fit a float
 
 
 def _space(features: Features, p: float) -> Space:
-    weights = np.array([dimension.weight for dimension in features.dimensions])
+    code, label = _NAMED.get(p, (codes.MINKOWSKI, "Minkowski"))
+    require_numbers(features, label)
+    weights = column_weights(features)
+    digits = np.abs(np.log10([weights.sum(), *weights[weights > 0]])).max()
+    if digits > _MOST_DIGITS * p:
+        least = float(np.ceil(1000 * digits / _MOST_DIGITS)) / 1000
+        raise DataError(
+            f"With p = {p:g} the distances are too large to compute. Use at least {least:g}.",
+            [Fix(f"Use p = {least:g}", {"p": least})],
+        )
     stretch = weights if p == np.inf else weights ** (1 / p)
-    special = {1.0: codes.MANHATTAN, 2.0: codes.EUCLIDEAN, np.inf: codes.CHEBYSHEV}
+    formula = formulas.powers if features.has_gaps or code == codes.MINKOWSKI else None
     return Space(
-        points=features.values if (weights == 1).all() else features.values * stretch,
-        metric=codes.metric(special.get(p, codes.MINKOWSKI), p),
+        points=unchanged(features.values if (weights == 1).all() else features.values * stretch),
+        metric=codes.metric(code, p, features.has_gaps, formula, weights[None]),
         embed=lambda values: values * stretch,
-        restore=lambda points: points / stretch,
-        is_metric=p >= 1,
+        restore=lambda points: points / np.where(stretch > 0, stretch, 1.0),
+        is_metric=p >= 1 and not features.has_gaps,
+        terms_a_column=8.0 if code == codes.MINKOWSKI else 1.0,
     )
 
 

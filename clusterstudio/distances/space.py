@@ -6,8 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from clusterstudio.core.arrays import Floats, FrozenArrays, Ints, read_only
+from clusterstudio.core.arrays import Floats, FrozenArrays, Ints, Mask, read_only
+from clusterstudio.core.errors import DataError
 from clusterstudio.core.features import Features
+from clusterstudio.core.notes import Fix
 from clusterstudio.kernels.metric import EUCLIDEAN, Metric
 
 
@@ -20,6 +22,9 @@ class Space(FrozenArrays):
     embed: Callable[[Floats], Floats]  # from the units of Features.values, for centres or new rows
     restore: Callable[[Floats], Floats] | None = None  # the way back, where embed is linear
     is_metric: bool = True  # the triangle inequality holds, so bounds may rely on it
+    # Given the points: those that gaps may leave without a distance though columns are shared.
+    at_risk: Callable[[Floats], Mask] | None = None
+    terms_a_column: float = 1.0  # work against a Euclidean column, for sizing steps
 
     def __len__(self) -> int:
         return len(self.points)
@@ -28,6 +33,11 @@ class Space(FrozenArrays):
     def is_euclidean(self) -> bool:
         """Plain Euclidean between the points, so that means and sums of squares apply."""
         return self.metric.code == EUCLIDEAN and not self.metric.has_gaps
+
+    @property
+    def terms(self) -> int:
+        """The work of one distance, in Euclidean columns."""
+        return max(1, round(self.points.shape[1] * self.terms_a_column))
 
     @cached_property
     def columns(self) -> Floats:
@@ -50,3 +60,27 @@ class Distance:
     scale: str = "none"  # what scale="auto" becomes
     # Rows of values that have no distance, such as a constant row under correlation, and why.
     undefined_rows: Callable[[Floats], tuple[Ints, str]] | None = None
+
+
+def unchanged(values: Floats) -> Floats:
+    return np.ascontiguousarray(values, np.float64)
+
+
+def column_weights(features: Features) -> Floats:
+    return np.array([dimension.weight for dimension in features.dimensions], np.float64)
+
+
+def require_numbers(features: Features, label: str) -> None:
+    """Refuse what only Gower's distance or a given matrix can serve."""
+    if features.given is not None:
+        raise DataError(
+            f"The table is a matrix of distances, so {label} distance has no columns to work on.",
+            [Fix("Use the given distances", {"distance": "precomputed"})],
+        )
+    for dimension in features.dimensions:
+        if dimension.role == "category" and len(dimension.levels) > 2:
+            raise DataError(
+                f"{label} distance needs numbers, and {dimension.name} holds categories. "
+                "Use Gower's distance, or leave the column out.",
+                [Fix("Use Gower's distance", {"distance": "gower"})],
+            )
