@@ -1,6 +1,7 @@
 """Every method, in the order in which it is offered."""
 
+from clusterstudio.methods.agglomerative import AGGLOMERATIVE
 from clusterstudio.methods.method import Method
 
-_ALL: tuple[Method, ...] = ()
+_ALL: tuple[Method, ...] = (AGGLOMERATIVE,)
 METHODS = {method.name: method for method in _ALL}
