@@ -1,0 +1,258 @@
+"""Euclidean k-means: Lloyd's passes, skipping the rows that cannot have changed sides.
+
+`drift[c]` adds up how far centre c and its fastest rival have moved. A row's `slack` is the drift
+at which its second nearest centre could first catch up: Hamerly's two bounds as one number.
+`sums` is (k, d + 1), with the counts last. A row that has no cluster yet has the label k.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clusterstudio.kernels.compiling import exact_kernel, kernel
+
+BLOCK = 64
+ROUNDING = 1e-12
+
+
+@exact_kernel
+def _square(points: NDArray, row: int, centers: NDArray, center: int) -> float:
+    total = 0.0
+    for j in range(points.shape[1]):
+        gap = points[row, j] - centers[center, j]
+        total += gap * gap
+    return total
+
+
+@kernel
+def _gather(points: NDArray, rows: NDArray, first: int, count: int, block: NDArray) -> None:
+    for i in range(count):
+        row = rows[first + i]
+        for j in range(points.shape[1]):
+            block[j, i] = points[row, j]
+
+
+@kernel
+def _block_squares(block: NDArray, centers: NDArray, c: int, out: NDArray) -> None:
+    """Four columns at a time, so that the sums stay in registers."""
+    d, width = block.shape
+    for i in range(width):
+        out[i] = 0.0
+    for j in range(0, d - 3, 4):
+        p, q, r, s = centers[c, j], centers[c, j + 1], centers[c, j + 2], centers[c, j + 3]
+        for i in range(width):
+            t, u = block[j, i] - p, block[j + 1, i] - q
+            v, w = block[j + 2, i] - r, block[j + 3, i] - s
+            out[i] += t * t + u * u + v * v + w * w
+    for j in range(d - d % 4, d):
+        p = centers[c, j]
+        for i in range(width):
+            t = block[j, i] - p
+            out[i] += t * t
+
+
+@kernel
+def two_nearest_squares(
+    points: NDArray, rows: NDArray, centers: NDArray, found: NDArray, near: NDArray, far: NDArray
+) -> None:
+    """For each of the rows, its nearest centre and the squared distances to the nearest two."""
+    block = np.zeros((points.shape[1], BLOCK))
+    squares, best, second = np.empty(BLOCK), np.empty(BLOCK), np.empty(BLOCK)
+    which = np.empty(BLOCK)
+    for first in range(0, len(rows), BLOCK):
+        count = min(BLOCK, len(rows) - first)
+        _gather(points, rows, first, count, block)
+        for i in range(BLOCK):
+            best[i], second[i], which[i] = np.inf, np.inf, 0.0
+        for c in range(len(centers)):
+            _block_squares(block, centers, c, squares)
+            for i in range(len(squares)):
+                square, least = squares[i], best[i]
+                loser = least if square < least else square
+                second[i] = loser if loser < second[i] else second[i]
+                which[i] += (c - which[i]) * (1.0 if square < least else 0.0)
+                best[i] = square if square < least else least
+        for i in range(count):
+            label = int(which[i])
+            if second[i] - best[i] <= ROUNDING * best[i]:
+                # A tie is settled in R's order of operations, for the first centre.
+                least = np.inf
+                for c in range(len(centers)):
+                    square = _square(points, rows[first + i], centers, c)
+                    if square < least:
+                        least, label = square, c
+            found[first + i], near[first + i], far[first + i] = label, best[i], second[i]
+
+
+@kernel
+def square_table(points: NDArray, centers: NDArray, start: int, stop: int, out: NDArray) -> None:
+    """out[c, row] = squared distance, for the rows from start to stop."""
+    block, squares = np.zeros((points.shape[1], BLOCK)), np.empty(BLOCK)
+    rows = np.empty(BLOCK, np.uint32)
+    for first in range(start, stop, BLOCK):
+        count = min(BLOCK, stop - first)
+        for i in range(count):
+            rows[i] = first + i
+        _gather(points, rows, first - first, count, block)
+        for c in range(len(centers)):
+            _block_squares(block, centers, c, squares)
+            line = out[c, first : first + count]
+            for i in range(count):
+                line[i] = squares[i]
+
+
+@kernel
+def _add(points: NDArray, row: int, sums: NDArray, c: int, sign: float) -> None:
+    d = points.shape[1]
+    for j in range(d):
+        sums[c, j] += sign * points[row, j]
+    sums[c, d] += sign
+
+
+@kernel
+def reassign(
+    points: NDArray,
+    centers: NDArray,
+    labels: NDArray,
+    slack: NDArray,
+    drift: NDArray,
+    sums: NDArray,
+) -> tuple[int, float]:
+    """One pass. Adds the moves to sums; returns their number and the change in the objective."""
+    k, n = len(centers), len(points)
+    room = min(n, 16 * BLOCK)
+    rows, found = np.empty(room, np.uint32), np.empty(room, np.int32)
+    near, far = np.empty(room), np.empty(room)
+    moved, change, seen = 0, 0.0, 0
+    while seen < n:
+        count = 0
+        while seen < n and count < room:
+            row = np.uint32(seen)
+            rows[np.uint32(count)] = row
+            count += not slack[row] > drift[np.uint32(labels[row])]
+            seen += 1
+        two_nearest_squares(points, rows[:count], centers, found, near, far)
+        for i in range(count):
+            row, new = rows[i], np.int64(found[i])
+            old = np.int64(labels[row])
+            slack[row] = (np.sqrt(far[i]) + drift[new]) * (1 - ROUNDING) - np.sqrt(near[i])
+            if new != old:
+                moved += 1
+                change += near[i]
+                labels[row] = new
+                _add(points, row, sums, new, 1.0)
+                if old < k:
+                    change -= _square(points, row, centers, old)
+                    _add(points, row, sums, old, -1.0)
+    return moved, change
+
+
+@kernel
+def tally(points: NDArray, centers: NDArray, labels: NDArray, sums: NDArray) -> float:
+    """Adds every row to sums; returns the sum of squares about the centres."""
+    total = 0.0
+    for row in range(len(points)):
+        c = np.int64(labels[row])
+        _add(points, np.uint32(row), sums, c, 1.0)
+        for j in range(points.shape[1]):
+            total += (points[row, j] - centers[c, j]) ** 2
+    return total
+
+
+@exact_kernel
+def recenter(centers: NDArray, sums: NDArray, drift: NDArray) -> float:
+    """Moves the centres to their means; returns the change in the objective."""
+    k, d = centers.shape
+    moves = np.zeros(k)
+    change, most, next_most = 0.0, 0.0, 0.0
+    for c in range(k):
+        for j in range(d):
+            mean = sums[c, j] / sums[c, d]
+            moves[c] += (mean - centers[c, j]) ** 2
+            centers[c, j] = mean
+        change -= sums[c, d] * moves[c]
+        moves[c] = np.sqrt(moves[c])
+        next_most = max(next_most, min(most, moves[c]))
+        most = max(most, moves[c])
+    for c in range(k):
+        drift[c] += moves[c] + (next_most if moves[c] == most else most)
+    return change
+
+
+@kernel
+def _transfer(
+    points: NDArray,
+    centers: NDArray,
+    labels: NDArray,
+    slack: NDArray,
+    drift: NDArray,
+    sums: NDArray,
+) -> int:
+    """Hartigan's pass: move a row wherever that helps once both means have followed it."""
+    k, d = centers.shape
+    means, fewest = np.empty((k, d)), np.inf
+    for c in range(k):
+        fewest = min(fewest, sums[c, d])
+        for j in range(d):
+            means[c, j] = centers[c, j]
+    moved = 0
+    for index in range(len(points)):
+        row, old = np.uint32(index), np.int64(labels[index])
+        if sums[old, d] < 2:
+            continue
+        own = _square(points, row, means, old)
+        least, new = own * sums[old, d] / (sums[old, d] - 1) * (1 - 1e-9), old
+        if (np.sqrt(own) + slack[row] - drift[old]) ** 2 * fewest / (fewest + 1) > least:
+            continue
+        for c in range(k):
+            rise = _square(points, row, means, c) * sums[c, d] / (sums[c, d] + 1)
+            if c != old and rise < least:
+                least, new = rise, c
+        if new != old:
+            moved += 1
+            labels[row], slack[row] = new, -np.inf
+            _add(points, row, sums, new, 1.0)
+            _add(points, row, sums, old, -1.0)
+            for j in range(d):
+                means[new, j] = sums[new, j] / sums[new, d]
+                means[old, j] = sums[old, j] / sums[old, d]
+    return moved
+
+
+@kernel
+def is_hopeless(iteration: int, objective: float, previous: float, bar: float) -> bool:
+    """At its present pace, a descent would not get below the bar."""
+    return iteration >= 4 and objective > bar and objective - bar > 12 * (previous - objective)
+
+
+@kernel
+def descend(
+    points: NDArray, centers: NDArray, labels: NDArray, max_iter: int, bar: float
+) -> tuple[float, bool]:
+    """Lloyd's and Hartigan's passes in one call: the objective and whether the rows settled.
+
+    The objective is infinite if a cluster empties or the bar is out of reach.
+    """
+    (k, d), n = centers.shape, len(points)
+    slack, drift, sums = np.zeros(n), np.zeros(k + 1), np.zeros((k, d + 1))
+    for row in range(n):
+        labels[row] = k
+    bar *= 1 + 2 * k / n  # about what Hartigan's passes can still gain
+    objective, previous, moved, transferred = 0.0, np.inf, 0, False
+    for iteration in range(1, max_iter + 1):
+        moved, change = reassign(points, centers, labels, slack, drift, sums)
+        objective += change
+        for c in range(k):
+            if sums[c, d] == 0:
+                return np.inf, False
+        if not transferred and is_hopeless(iteration, objective, previous, bar):
+            return np.inf, False
+        if moved == 0:
+            transferred = True
+            moved = _transfer(points, centers, labels, slack, drift, sums)
+            if moved == 0:
+                break
+        previous = objective
+        objective += recenter(centers, sums, drift)
+    sums = np.zeros((k, d + 1))
+    objective = tally(points, centers, labels, sums)
+    return max(objective + recenter(centers, sums, drift), 0.0), moved == 0
