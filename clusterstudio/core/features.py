@@ -19,6 +19,7 @@ class Feature:
     role: str = "number"
     levels: tuple[str, ...] = ()
     weight: float = 1.0
+    gap_codes: tuple[float, ...] = ()  # numbers that count as gaps
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,12 +28,37 @@ class Scaling(FrozenArrays):
 
     shift: Floats  # (m,)
     spread: Floats  # (m,)
+    log_offsets: Mapping[int, float] = field(default_factory=dict)  # column: log(value + offset)
+    to_components: Floats | None = None  # (m, d)
+    from_components: Floats | None = None  # (d, m)
+
+    def logged(self, raw: Floats) -> Floats:
+        if not self.log_offsets:
+            return raw
+        logged = np.array(raw, dtype=float)
+        for column, offset in self.log_offsets.items():
+            with np.errstate(divide="ignore", invalid="ignore"):
+                logged[..., column] = np.log(logged[..., column] + offset)
+        return logged
 
     def apply(self, raw: Floats) -> Floats:
-        return (raw - self.shift) / self.spread
+        values = self.logged(raw)
+        if self.shift.any() or (self.spread != 1).any():
+            values = values - self.shift
+            values /= self.spread
+        return values if self.to_components is None else values @ self.to_components
+
+    def unscaled(self, values: Floats) -> Floats:
+        """Back to the columns, logarithms still taken; this much is linear."""
+        if self.from_components is not None:
+            values = values @ self.from_components
+        return values * self.spread + self.shift
 
     def undo(self, values: Floats) -> Floats:
-        return values * self.spread + self.shift
+        raw = self.unscaled(values)
+        for column, offset in self.log_offsets.items():
+            raw[..., column] = np.exp(raw[..., column]) - offset
+        return raw
 
 
 @dataclass(frozen=True, eq=False)

@@ -182,3 +182,7 @@ def changed(holder: T, given: Mapping[str, Any]) -> T:
             shown = repr(given[name])[:60]
             raise SettingsError(f"{name} must be {wanted}; it was {shown}.") from None
     return dataclasses.replace(holder, **parsed)  # type: ignore[type-var]
+
+
+def flag_of(name: str, declared: Option) -> str:
+    return f"--{declared.flag or name.replace('_', '-')}"

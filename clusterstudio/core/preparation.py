@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from clusterstudio.core.options import ByColumn, Choice, Item, Number, Several, option
+from clusterstudio.core.options import ByColumn, Choice, Item, Number, Several, Switch, Text, option
+from clusterstudio.core.row_list import RowList
 
 SCALES = Choice(
     (
@@ -53,3 +54,44 @@ class Preparation:
     )
     scale: str = option("auto", SCALES, "Scale", "How columns are made comparable.")
     missing: str = option("drop", MISSING, "Gaps", "What happens to rows with gaps.")
+    missing_codes: tuple[str, ...] | None = option(
+        None,
+        Several(),
+        "Missing codes",
+        "A number that stands for a gap: 9999 in every column, or NAME=9999 in one.",
+        flag="missing-code",
+        advanced=True,
+    )
+    keep_codes: bool = option(
+        False,
+        Switch(),
+        "Keep codes such as -999",
+        "Cluster on repeated far-off values such as -999 instead of taking them for gaps.",
+        advanced=True,
+    )
+    levels: Mapping[str, str] = option(
+        {}, ByColumn(Text()), "Order", "The order of an ordered column: NAME=low<middle<high."
+    )
+    log: tuple[str, ...] | None = option(
+        None, Several(), "Logarithm", "A column whose logarithm is clustered."
+    )
+    where: tuple[str, ...] | None = option(
+        None, Several(), "Filter", "A condition that rows must meet, such as 'age >= 18'."
+    )
+    exclude: str | None = option(
+        None, RowList(), "Leave out", "Rows to leave out, counted from 1, such as 3,10-12."
+    )
+    components: int | None = option(
+        None,
+        Number(least=1, whole=True, unset="off"),
+        "Components",
+        "Cluster on this many principal components instead of the columns.",
+        advanced=True,
+    )
+    transpose: bool = option(
+        False,
+        Switch(),
+        "Cluster the columns",
+        "Turn the table, so that its columns are grouped instead of its rows.",
+        advanced=True,
+    )

@@ -50,6 +50,17 @@ class Table:
         """The same rows and columns as text, each cell as the user wrote it."""
         return self.load_cells()
 
+    @cached_property
+    def name_column(self) -> str | None:
+        return next((column.name for column in self.columns if column.role == "name"), None)
+
+    def row_name(self, row: int) -> str:
+        """What a row, counted from 0, is called in labels and messages."""
+        name = self.frame[self.name_column][row] if self.name_column else None
+        if isinstance(name, float) and name.is_integer():
+            name = int(name)
+        return f"row {row + 1}" if name is None else str(name)
+
     @property
     def features(self) -> list[str]:
         """Names of the columns that are clustered by default."""

@@ -4,5 +4,8 @@ from clusterstudio.methods.agglomerative import AGGLOMERATIVE
 from clusterstudio.methods.kmeans import KMEANS
 from clusterstudio.methods.method import Method
 
-_ALL: tuple[Method, ...] = (AGGLOMERATIVE, KMEANS,)
+_ALL: tuple[Method, ...] = (
+    AGGLOMERATIVE,
+    KMEANS,
+)
 METHODS = {method.name: method for method in _ALL}

@@ -1,0 +1,83 @@
+"""Category, yes/no and ordered columns as level numbers."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from clusterstudio.core.arrays import Floats
+from clusterstudio.core.errors import DataError
+from clusterstudio.core.notes import Fix
+from clusterstudio.core.words import count, listing
+
+_NOES = {"0", "no", "n", "false", "f", "absent", "none", "negative", "ei", "nein", "non", "falso"}
+# Words of common rating scales, from least to most.
+_RANKED = (
+    "never,none,strongly disagree,very low,very poor,very bad,very small,xs,rarely,seldom,"
+    "disagree,low,poor,bad,small,s,mild,short,somewhat disagree,sometimes,fair,neutral,average,"
+    "medium,middle,mid,moderate,m,somewhat agree,often,agree,high,good,large,big,l,severe,long,"
+    "very high,very good,very large,xl,always,strongly agree,excellent"
+)
+_RANKS = {word: rank for rank, word in enumerate(_RANKED.split(","))}
+
+
+def _texts(column: pl.Series) -> pl.Series:
+    if column.dtype.is_float():
+        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    return column.cast(pl.String).str.strip_chars().replace("", None)
+
+
+def _natural_key(level: str) -> list[tuple[float, str]]:
+    """Sorts 2 before 10, and '5-9 years' before '10-14 years'."""
+    parts = re.findall(r"((?:^-)?\d+(?:\.\d+)?)|(\D+)", level.lower())
+    return [(float(number), "") if number else (np.inf, text) for number, text in parts]
+
+
+def find_levels(column: pl.Series, role: str, order: str | None = None) -> tuple[str, ...]:
+    """The different values, 'Male' and 'male ' being one, in an order that no shuffle changes."""
+    tally = _texts(column).drop_nulls().rename("level").value_counts()
+    by_frequency = tally.sort("count", "level", descending=[True, False])["level"]
+    spellings: dict[str, str] = {}
+    for level in by_frequency:
+        spellings.setdefault(level.lower(), level)
+    levels = sorted(spellings.values(), key=lambda level: (_natural_key(level), level))
+    if order:
+        return _given_order(column.name, order, spellings)
+    if role in ("binary", "asymmetric"):
+        return _no_first(column.name, levels, list(spellings.values()), role)
+    if isinstance(column.dtype, pl.Enum):
+        declared = column.dtype.categories
+        return tuple({level.strip().lower(): level.strip() for level in declared}.values())
+    if role == "ordered" and all(word in _RANKS for word in spellings):
+        levels.sort(key=lambda level: _RANKS[level.lower()])
+    return tuple(levels)
+
+
+def _given_order(name: str, order: str, spellings: dict[str, str]) -> tuple[str, ...]:
+    given = {level.strip().lower(): level.strip() for level in order.split("<")}
+    if lacking := [level for word, level in spellings.items() if word not in given]:
+        raise DataError(f"The order given for {name} lacks {listing(lacking)}. Name every value.")
+    return tuple(given.values())
+
+
+def _no_first(name: str, levels: list[str], by_frequency: list[str], role: str) -> tuple[str, ...]:
+    if len(levels) > 2:
+        raise DataError(
+            f"{name} has {count(len(levels), 'different value')}, so it is not a yes/no column. "
+            "Make it a category.",
+            [Fix("Make it a category", {"roles": {name: "category"}})],
+        )
+    if noes := [level for level in levels if level.lower() in _NOES]:
+        return (noes[0], *(level for level in levels if level != noes[0]))
+    if len(levels) == 1:
+        return ("no", *levels)
+    # Absence is the usual state, where the words do not say which it is.
+    return tuple(by_frequency if role == "asymmetric" else levels)
+
+
+def level_numbers(column: pl.Series, levels: Sequence[str]) -> Floats:
+    """NaN for a gap, and for a value that is none of the levels."""
+    numbers = {level.lower(): float(number) for number, level in enumerate(levels)}
+    words = _texts(column).str.to_lowercase()
+    return words.replace_strict(numbers, default=None, return_dtype=pl.Float64).to_numpy()
