@@ -46,3 +46,19 @@ def column_sums(values: NDArray, labels: NDArray, sums: NDArray, counts: NDArray
             filled = not np.isnan(values[row, j])
             sums[c, j] += values[row, j] if filled else 0.0
             counts[c, j] += 1.0 if filled else 0.0
+
+
+@kernel
+def pulls(points: NDArray, centers: NDArray, labels: NDArray, out: NDArray) -> None:
+    """Adds to out (k, d + 2) the unit vectors from each centre to its rows, then the sum of the
+    inverse distances, then the number of rows that lie on the centre itself."""
+    d = points.shape[1]
+    for row in range(len(points)):
+        c, square = labels[row], 0.0
+        for j in range(d):
+            square += (points[row, j] - centers[c, j]) ** 2
+        weight = 1 / np.sqrt(square) if square > 0 else 0.0
+        for j in range(d):
+            out[c, j] += weight * (points[row, j] - centers[c, j])
+        out[c, d] += weight
+        out[c, d + 1] += square == 0

@@ -7,7 +7,7 @@ import numpy as np
 from clusterstudio.core.arrays import Ints
 from clusterstudio.core.steps import Step, Work
 from clusterstudio.kernels.lloyd import is_hopeless
-from clusterstudio.methods.averages import category_columns, means
+from clusterstudio.methods.averages import MOVING, category_columns, means
 from clusterstudio.methods.descent import Centers, Descent, Outcome
 
 PASS_OVERHEAD = 300_000  # the interpreter's share of a pass, in units of work
@@ -25,7 +25,7 @@ class Alternation(Descent):
         return ranking.labels, float(ranking.near.sum()), repairs
 
     def of_labels(self, labels: Ints) -> Work[Centers]:
-        yield Step("Moving the centres")
+        yield Step(MOVING)
         return means(self.problem.features, labels, self.k)
 
     def move(self, centers: Centers, labels: Ints) -> Work[Centers]:

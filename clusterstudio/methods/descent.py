@@ -62,7 +62,8 @@ class Descent(ABC):
     def of_rows(self, rows: Ints) -> Centers:
         return self.problem.features.values[rows]
 
-    def of_values(self, values: Floats) -> Centers:
+    def of_values(self, values: Floats) -> Work[Centers]:
+        yield from ()
         return values
 
     def as_values(self, centers: Centers) -> Floats | None:

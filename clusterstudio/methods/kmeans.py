@@ -11,10 +11,10 @@ from clusterstudio.methods.alternation import Alternation
 from clusterstudio.methods.averages import category_columns, means
 from clusterstudio.methods.descent import SEARCH_ITERATIONS, Descent
 from clusterstudio.methods.lloyd import Lloyd
-from clusterstudio.methods.method import Method, Problem
+from clusterstudio.methods.method import Problem
 from clusterstudio.methods.nearest import nearest
-from clusterstudio.methods.partition import described, needs_columns, partition
-from clusterstudio.methods.partition_starts import Starts, lighter_start, start_bytes
+from clusterstudio.methods.partition import described, partition, partitioning_method
+from clusterstudio.methods.partition_starts import Starts
 
 __all__ = ["KMEANS", "kmeans", "mean_descent", "nearest", "refine", "with_categories"]
 
@@ -47,7 +47,7 @@ def with_categories(problem: Problem, fit: Fit) -> Fit:
     return replace(fit, centers=means(problem.features, fit.labels.copy(), problem.k))
 
 
-KMEANS = Method(
+KMEANS = partitioning_method(
     "kmeans",
     "k-means",
     "Finds compact, round groups about their means. It misleads when groups are long, nested or "
@@ -56,9 +56,4 @@ KMEANS = Method(
     "Applied Statistics 28",
     Starts,
     kmeans,
-    refusal=needs_columns,
-    memory=start_bytes,
-    lighter=lighter_start,
-    implied_k=Starts.implied_k,
-    keeps_file_order=Starts.keeps_file_order,
 )

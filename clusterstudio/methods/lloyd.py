@@ -101,7 +101,8 @@ class Lloyd(Descent):
     def of_rows(self, rows: Ints) -> Centers:
         return self.space.points[rows]
 
-    def of_values(self, values: Floats) -> Centers:
+    def of_values(self, values: Floats) -> Work[Centers]:
+        yield from ()
         return self.space.embed(values)
 
     def as_values(self, centers: Centers) -> Floats:

@@ -1,7 +1,8 @@
 """Run a descent from the start that was asked for, and say how it went."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -11,17 +12,57 @@ from clusterstudio.core.steps import Step, Work, quietly
 from clusterstudio.core.words import count, figure
 from clusterstudio.distances.space import Distance
 from clusterstudio.methods.descent import Descent, Outcome
+from clusterstudio.methods.method import Method, Problem
 from clusterstudio.methods.partition_search import search
-from clusterstudio.methods.partition_starts import Starts, starting_centers
+from clusterstudio.methods.partition_starts import (
+    Starts,
+    lighter_start,
+    start_bytes,
+    starting_centers,
+)
 
+NO_COLUMNS = "A distance matrix has no columns from which to make centres. Use k-medoids instead."
 SEARCH = Fix("Search for the best partition", {"start": "best"})
 
 
-def partition(descent: Descent, starts: Starts) -> Work[tuple[Outcome, Fit]]:
+def partitioning_method(
+    name: str,
+    label: str,
+    help: str,
+    reference: str,
+    parameters: type[Starts],
+    run: Callable[[Problem, Any], Work[Fit]],
+    averages: bool = True,
+) -> Method:
+    """The record of a method that takes the shared starts. One that averages needs columns."""
+
+    def refusal(starts: Starts, distance: Distance, gaps: bool) -> str | None:
+        return NO_COLUMNS if averages and distance.family == "given" else None
+
+    return Method(
+        name,
+        label,
+        help,
+        reference,
+        parameters,
+        run,
+        refusal=refusal,
+        memory=start_bytes,
+        lighter=lighter_start,
+        implied_k=Starts.implied_k,
+        keeps_file_order=Starts.keeps_file_order,
+    )
+
+
+def partition(
+    descent: Descent,
+    starts: Starts,
+    own_search: Callable[[np.random.Generator], Work[Outcome]] | None = None,
+) -> Work[tuple[Outcome, Fit]]:
     rng = np.random.default_rng(descent.problem.seed)
     objectives: list[float] = []
     if starts.start == "best":
-        outcome = yield from search(descent, rng)
+        outcome = yield from own_search(rng) if own_search else search(descent, rng)
     else:
         outcome, objectives = yield from _restart(descent, starts, rng)
     fit = described(outcome, starts)
@@ -38,13 +79,6 @@ def described(outcome: Outcome, starts: Starts) -> Fit:
         keeps_numbering=starts.implied_k() is not None,
         notes=tuple(_notes(outcome, starts)),
     )
-
-
-def needs_columns(starts: Starts, distance: Distance, gaps: bool) -> str | None:
-    """The refusal of every method that averages rows."""
-    if distance.family != "given":
-        return None
-    return "A distance matrix has no columns from which to make centres. Use k-medoids (kmedoids)."
 
 
 def _restart(

@@ -22,18 +22,16 @@ def search(descent: Descent, rng: np.random.Generator) -> Work[Outcome]:
     if descent.k in (1, len(descent.space)):
         centers = yield from starting_centers(descent, "random", rng)
         return (yield from descent.run(centers, SEARCH_ITERATIONS))
-    patience = int(np.clip(BUDGET / descent.attempt_work, 4, 8 + 12 * descent.k))
     centers = yield from _sampled_start(descent, rng)
     if centers is None:
-        centers = yield from _best_start(descent, rng, 1 + min(patience // 6, 9))
+        centers = yield from _best_start(descent, rng, 1 + min(_patience(descent) // 6, 9))
     best = yield from descent.run(centers, SEARCH_ITERATIONS)
-    return (yield from improve(descent, best, rng, patience))
+    return (yield from improve(descent, best, rng))
 
 
-def improve(
-    descent: Descent, best: Outcome, rng: np.random.Generator, patience: int
-) -> Work[Outcome]:
-    """Swap centres until `patience` attempts in a row have gained nothing to speak of."""
+def improve(descent: Descent, best: Outcome, rng: np.random.Generator) -> Work[Outcome]:
+    """Swap centres until many attempts in a row have gained nothing to speak of."""
+    patience = _patience(descent) if descent.k > 1 else 0
     iterations, failures, swaps = best.iterations, 0, 0
     at_once, ranking = max(descent.k // 12, 1), None
     for attempt in range(4 * patience + descent.k // 4):
@@ -52,6 +50,10 @@ def improve(
         elif attempt and at_once > 1:
             at_once, failures = at_once // 2, 0
     return replace(best, iterations=iterations, repairs=0)
+
+
+def _patience(descent: Descent) -> int:
+    return int(np.clip(BUDGET / descent.attempt_work, 4, 8 + 12 * descent.k))
 
 
 def _is_better(found: Outcome, best: Outcome) -> bool:

@@ -81,7 +81,7 @@ def starting_centers(
     descent: Descent, start: str | Given, rng: np.random.Generator
 ) -> Work[Centers]:
     if not isinstance(start, str):
-        return descent.of_values(_given(descent.problem, start))
+        return (yield from descent.of_values(_given(descent.problem, start)))
     if start == "first":
         return descent.of_rows(np.arange(descent.k))
     if start == "tree":
