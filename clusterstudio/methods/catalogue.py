@@ -1,11 +1,17 @@
 """Every method, in the order in which it is offered."""
 
 from clusterstudio.methods.agglomerative import AGGLOMERATIVE
+from clusterstudio.methods.balanced import BALANCED
 from clusterstudio.methods.kmeans import KMEANS
+from clusterstudio.methods.kmedians import KMEDIANS
+from clusterstudio.methods.kmedoids import KMEDOIDS
 from clusterstudio.methods.method import Method
 
 _ALL: tuple[Method, ...] = (
     AGGLOMERATIVE,
     KMEANS,
+    KMEDIANS,
+    KMEDOIDS,
+    BALANCED,
 )
 METHODS = {method.name: method for method in _ALL}

@@ -1,0 +1,143 @@
+"""k-means, k-medoids and balanced k-means beside their peers."""
+
+import numpy as np
+
+import clusterstudio
+from tests.benchmarks.harness import Race
+from tests.support import blobs
+
+
+def groups(n, d, k):
+    return blobs(n, d, k)[0]
+
+
+def uniform(n, d, k):
+    return np.random.default_rng(0).random((n, d))
+
+
+def duplicates(n, d, k):
+    return groups(1000, d, k)[np.random.default_rng(0).integers(1000, size=n)]
+
+
+def ratings(n, d, k):
+    return np.clip(np.round(groups(n, d, k) / 2 + 3), 1, 5)
+
+
+def sorted_rows(n, d, k):
+    values = groups(n, d, k)
+    return values[np.argsort(values[:, 0])]
+
+
+def widening(n, d, k):
+    """Points on a line, with gaps that grow."""
+    return np.outer(np.arange(n) ** 2 / n, np.ones(d))
+
+
+def sum_of_squares(values, labels):
+    members = (values[labels == label] for label in np.unique(labels))
+    return sum(((rows - rows.mean(axis=0)) ** 2).sum() for rows in members)
+
+
+def described(work, make, n, d, k):
+    kind = "" if make is groups else ", " + make.__name__.replace("_", " ")
+    return f"{work}, {n:,}x{d}, k={k}{kind}"
+
+
+def lloyd(name, n, d, k, make=groups, target=4):
+    def with_start():
+        values, rng = make(n, d, k), np.random.default_rng(1)
+        # Off the rows themselves, or ties among ratings would send the two different ways.
+        return values, values[rng.choice(n, k, replace=False)] + rng.normal(0, 1e-3, (k, d))
+
+    def ours(data):
+        values, start = data
+        return clusterstudio.cluster(values, "kmeans", start=start, scale="none", max_iter=100)
+
+    def theirs(data):
+        from sklearn.cluster import KMeans
+
+        return KMeans(k, init=data[1], n_init=1, max_iter=100, tol=0).fit(data[0])
+
+    def agree(result, model):
+        # Stopped at the limit, scikit-learn assigns the rows once more.
+        same = np.mean(result.labels - 1 == model.labels_) > 0.99
+        return same and abs(result.objective / model.inertia_ - 1) < 1e-3
+
+    work = described("Lloyd", make, n, d, k)
+    return Race(name, work, "scikit-learn", with_start, ours, theirs, agree, target)
+
+
+def best(name, n, d, k, make=groups, target=2, allowance=1e-9):
+    def theirs(values):
+        from sklearn.cluster import KMeans
+
+        return KMeans(k, n_init=10, random_state=0).fit(values)
+
+    return Race(
+        name,
+        described("Default k-means against ten restarts", make, n, d, k),
+        "scikit-learn",
+        lambda: make(n, d, k),
+        lambda values: clusterstudio.cluster(values, "kmeans", k, scale="none"),
+        theirs,
+        lambda result, model: result.objective <= model.inertia_ * (1 + allowance),
+        target,
+    )
+
+
+def medoids(name, n, d, k):
+    def theirs(values):
+        import kmedoids
+        from scipy.spatial.distance import pdist, squareform
+
+        return kmedoids.fasterpam(squareform(pdist(values)), k, random_state=0)
+
+    return Race(
+        name,
+        described("k-medoids, one start", groups, n, d, k),
+        "kmedoids",
+        lambda: groups(n, d, k),
+        lambda values: clusterstudio.cluster(values, "kmedoids", k, start="random", scale="none"),
+        theirs,
+        lambda result, found: result.objective <= found.loss * 1.001,
+        2,
+    )
+
+
+def equal_sizes(name, n, d, k):
+    def with_start():
+        from sklearn.cluster import kmeans_plusplus
+
+        values = groups(n, d, k)
+        return values, kmeans_plusplus(values, k, random_state=0)[0]
+
+    def ours(data):
+        return clusterstudio.cluster(data[0], "balanced", start=data[1], scale="none"), data[0]
+
+    def theirs(data):
+        from k_means_constrained import KMeansConstrained
+
+        return KMeansConstrained(k, n // k, n // k, init=data[1], n_init=1).fit(data[0])
+
+    def agree(answer, model):
+        result, values = answer
+        equal = set(np.bincount(result.labels)[1:]) == set(np.bincount(model.labels_))
+        return equal and result.objective <= sum_of_squares(values, model.labels_) * 1.001
+
+    work = described("Equal sizes, same start", groups, n, d, k)
+    return Race(name, work, "k-means-constrained", with_start, ours, theirs, agree, 2)
+
+
+HARD = (uniform, duplicates, ratings, sorted_rows, widening)
+RACES = [
+    lloyd("lloyd-1m", 1_000_000, 10, 20),
+    lloyd("lloyd-2d", 200_000, 2, 50),
+    lloyd("lloyd-100d", 100_000, 100, 20),
+    *(lloyd(f"lloyd-{make.__name__}", 100_000, 10, 20, make, 1) for make in HARD),
+    best("kmeans-best", 100_000, 10, 20),
+    best("kmeans-small", 150, 4, 3, target=1),
+    best("kmeans-500", 20_000, 10, 500, target=1),
+    *(best(f"kmeans-{make.__name__}", 50_000, 10, 20, make, 1, 1e-3) for make in HARD),
+    medoids("kmedoids", 10_000, 10, 10),
+    equal_sizes("balanced", 20_000, 10, 10),
+]
