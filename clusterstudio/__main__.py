@@ -8,10 +8,12 @@ _WITHOUT_WINDOW = ("run", "inspect", "-h", "--help", "--version")
 def main() -> int:
     arguments = sys.argv[1:]
     if arguments and arguments[0] in _WITHOUT_WINDOW:
-        from clusterstudio.cli.commands import main as run
-    else:
-        from clusterstudio.ui.app import main as run
-    return run(arguments)
+        from clusterstudio.cli import commands
+
+        return commands.main(arguments)
+    from clusterstudio.ui import app
+
+    return app.main(arguments)
 
 
 if __name__ == "__main__":

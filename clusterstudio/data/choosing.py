@@ -66,7 +66,8 @@ def chosen_columns(table: Table, asked: Preparation) -> list[Feature]:
         weight = asked.weights.get(column.name, column.weight)
         if weight == 0:
             continue
-        role, levels = role_of(table, column, asked), ()
+        role = role_of(table, column, asked)
+        levels: tuple[str, ...] = ()
         if role != "number":
             levels = find_levels(table.frame[column.name], role, asked.levels.get(column.name))
         features.append(Feature(column.name, role, levels, weight))
@@ -87,7 +88,7 @@ def chosen_rows(table: Table, asked: Preparation) -> tuple[Ints, dict[str, Ints]
             f"Row {row} cannot be left out: {table.name} has {count(table.n_rows, 'row')}.",
             [Fix("Leave no row out", {"exclude": None})],
         ) from None
-    left_out = {"left out by hand": np.flatnonzero(out)}
+    left_out: dict[str, Ints] = {"left out by hand": np.flatnonzero(out)}
     for condition in asked.where or ():
         failing = ~out & ~meeting(table, condition)
         left_out[f"does not meet the filter {condition}"] = np.flatnonzero(failing)

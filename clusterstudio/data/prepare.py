@@ -96,7 +96,7 @@ def _without_gappy_rows(
     raw: Floats, rows: Ints, columns: Sequence[Feature], missing: str, left_out: dict[str, Ints]
 ) -> tuple[Ints, list[Note]]:
     gaps = np.isnan(raw)[rows]
-    if empty := [columns[index].name for index in np.flatnonzero(gaps.all(axis=0))]:
+    if empty := [columns[index].name for index in np.flatnonzero(gaps.all(axis=0)).tolist()]:
         kept = [column.name for column in columns if column.name not in set(empty)]
         raise DataError(
             f"No row in use has a value for {listing(empty)}. Untick such columns.",

@@ -21,3 +21,23 @@ def lay_out(children: NDArray, sizes: NDArray) -> tuple[NDArray, NDArray]:
     for merge in range(n - 1):
         middles[n + merge] = (middles[children[merge, 0]] + middles[children[merge, 1]]) / 2
     return starts, middles
+
+
+@kernel
+def close_forest(linkage: NDArray, made: int) -> None:
+    """Fills the rows from `made` on by pairing the loose nodes, each at its taller part's height."""
+    n = len(linkage) + 1
+    joined = np.zeros(2 * n - 1, np.bool_)
+    for merge in range(made):
+        joined[int(linkage[merge, 0])] = joined[int(linkage[merge, 1])] = True
+    node = 0
+    for merge in range(made, n - 1):
+        height = size = 0.0
+        for side in range(2):
+            while joined[node]:
+                node += 1
+            linkage[merge, side] = node
+            height = max(height, linkage[node - n, 2] if node >= n else 0.0)
+            size += linkage[node - n, 3] if node >= n else 1.0
+            node += 1
+        linkage[merge, 2], linkage[merge, 3] = height, size

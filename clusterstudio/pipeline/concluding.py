@@ -31,15 +31,16 @@ def result_for(fitted: Fitted, settings: Settings) -> Work[Result]:
     prepared, fit = fitted.prepared, fitted.fit
     notes: list[Note] = []
     within = None
-    if (branches := cut_count(fitted, settings)) and fit.tree is not None:
-        if branches > fit.tree.k_at(0):
+    if (branches := cut_count(fitted, settings)) and (tree := fit.tree):
+        if branches > tree.k_at(0):
             check_k(prepared, settings, branches)
-        fit = replace(fit, labels=fit.tree.cut(branches, fit.min_size))
+        labels = tree.cut(branches, fit.min_size)
+        fit = replace(fit, labels=labels)
         if fitted.spreads is not None:
-            notes += on_tied_cut(fit.tree, branches)
-            within = fitted.spreads[fit.tree.roots(branches)]
+            notes += on_tied_cut(tree, branches)
+            within = fitted.spreads[tree.roots(branches)]
         if fit.refines_cut:
-            refined = yield from refine(prepared.problem(branches, settings.seed), fit.labels)
+            refined = yield from refine(prepared.problem(branches, settings.seed), labels)
             fit = replace(fit, labels=refined.labels, centers=refined.centers)
             notes, within = [*notes, *refined.notes], None
     assert fit.labels is not None

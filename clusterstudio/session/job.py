@@ -1,0 +1,53 @@
+"""Work on a thread of its own, with a mailbox that the window empties on a timer.
+
+The worker never touches Qt and never waits for the screen. A cancelled job's mailbox has no
+reader, so nothing stale can be shown.
+"""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Generator
+from typing import Any, TypeAlias
+
+from clusterstudio.core.steps import Step
+
+# Something to do on the window's thread, such as taking in a result.
+Delivery: TypeAlias = Callable[[], None]
+Errand: TypeAlias = Generator[Step | Delivery, None, Any]
+
+
+class Job:
+    def __init__(self, errand: Errand, after: "Job | None" = None) -> None:
+        """`after` is the job that this one replaces, which must first let go of its memory."""
+        self.step = Step("Starting")
+        self.deliveries: deque[Delivery] = deque()
+        self.error: Exception | None = None
+        self.has_ended = False
+        self.is_cancelled = False
+        earlier = after._thread if after else None
+        self._thread = threading.Thread(target=self._work, args=(errand, earlier), name="job")
+        self._thread.start()
+
+    def _work(self, errand: Errand, earlier: threading.Thread | None) -> None:
+        try:
+            if earlier is not None:
+                earlier.join()
+            while not self.is_cancelled:
+                item = next(errand)
+                if isinstance(item, Step):
+                    self.step = item
+                else:
+                    self.deliveries.append(item)
+            errand.close()
+        except StopIteration:
+            pass
+        except Exception as error:  # the session shows it; a thread has nowhere to raise it to
+            self.error = error
+        finally:
+            self.has_ended = True
+
+    def cancel(self) -> None:
+        self.is_cancelled = True
+
+    def join(self) -> None:
+        self._thread.join()

@@ -1,0 +1,146 @@
+"""The scatter's axes and colouring: what can be chosen, and the numbers of each choice."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from clusterstudio.analysis.projection import Projection
+from clusterstudio.core.arrays import Floats, Ints
+from clusterstudio.core.result import Result
+from clusterstudio.data.levels import find_levels, level_numbers
+from clusterstudio.kernels.moments import moments
+from clusterstudio.pipeline.preparing import Prepared
+
+COLUMN, COMPONENT, PER_ROW = "column:", "component:", "row:"
+NO_AXIS = "none"
+_MOST_LEVELS = 60
+
+
+@dataclass(frozen=True)
+class Look:
+    """Each is a key, such as 'column:Age' or 'component:0'; empty chooses by itself."""
+
+    x: str = ""
+    y: str = ""
+    color: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    key: str
+    label: str
+    values: Floats  # (n,) NaN where the row has none
+    place: Callable[[Floats], Floats] | None = None  # (k, d) Features.values to (k,) positions
+    levels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    x: Axis
+    y: Axis
+
+    @cached_property
+    def points(self) -> Floats:
+        """(n, 2); rows are spread out a little along an axis of levels, or they would pile up."""
+        points = np.column_stack([self.x.values, self.y.values])
+        for side, axis in enumerate((self.x, self.y)):
+            if axis.levels or axis.key == NO_AXIS:
+                points[:, side] += np.random.default_rng(side).uniform(-0.25, 0.25, len(points))
+        return points
+
+    def place(self, values: Floats) -> Floats | None:
+        """(k, 2) for centres, unless an axis is something that they have no value of."""
+        if self.x.place is None or self.y.place is None:
+            return None
+        return np.column_stack([self.x.place(values), self.y.place(values)])
+
+    def means(self, members: Ints, k: int) -> Floats:
+        return moments(self.points, members, k).means
+
+    def shapes(self, centers: Floats, covariances: Floats) -> Floats | None:
+        """(k, 2, 2) the covariances as they look in this plane."""
+        moved = self.place(centers[0] + np.r_[[np.zeros(centers.shape[1])], np.eye(centers.shape[1])])
+        if moved is None:
+            return None
+        slopes = moved[1:] - moved[0]
+        return slopes.T @ covariances @ slopes
+
+
+def _column_choices(prepared: Prepared) -> dict[str, str]:
+    """The clustered columns first, then the other numbers and categories."""
+    names = [column.name for column in prepared.features.columns]
+    if prepared.features.given is None:
+        others = prepared.table.columns
+        names += [column.name for column in others if column.role not in ("name", "ignored")]
+    return {COLUMN + name: name for name in names}
+
+
+def axis_choices(prepared: Prepared, projection: Projection) -> dict[str, str]:
+    """Key: label."""
+    alone = len(prepared.features.columns) == 1
+    shares = [] if alone else projection.shares.tolist()
+    components = {
+        f"{COMPONENT}{at}": f"{projection.name}{at + 1} ({share:.0%} of variance)"
+        for at, share in enumerate(shares)
+    }
+    return components | _column_choices(prepared) | {NO_AXIS: "None (strip plot)"}
+
+
+def color_choices(prepared: Prepared, result: Result | None) -> dict[str, str]:
+    per_row = {PER_ROW + name: name.capitalize() for name in result.fit.per_row} if result else {}
+    return {"": "Cluster"} | per_row | _column_choices(prepared)
+
+
+def plane_for(prepared: Prepared, projection: Projection, look: Look) -> Plane:
+    choices = axis_choices(prepared, projection)
+    columns = [COLUMN + column.name for column in prepared.features.columns]
+    components = [key for key in choices if key.startswith(COMPONENT)]
+    defaults = [*(columns if 0 < len(columns) <= 2 else components), NO_AXIS]
+    x, y = (key if key in choices else defaults[at] for at, key in enumerate((look.x, look.y)))
+    return Plane(*(_axis(prepared, projection, key, choices[key]) for key in (x, y)))
+
+
+def _axis(prepared: Prepared, projection: Projection, key: str, label: str) -> Axis:
+    if key == NO_AXIS:
+        return Axis(key, "", np.zeros(len(prepared.features)), lambda values: np.zeros(len(values)))
+    if key.startswith(COLUMN):
+        return _column_axis(prepared, label)
+    at, place = int(key.removeprefix(COMPONENT)), projection.place
+    along = (lambda values: place(values)[:, at]) if place else None
+    return Axis(key, label, projection.coordinates[at], along)
+
+
+def _column_axis(prepared: Prepared, name: str) -> Axis:
+    features, key = prepared.features, COLUMN + name
+    for index, column in enumerate(features.columns):
+        if column.name != name:
+            continue
+        values, offset = features.raw[:, index], features.scaling.log_offsets.get(index)
+        if offset is not None:
+            name, values = f"log({'1 + ' * bool(offset)}{name})", np.log(values + offset)
+
+        def place(centers: Floats, index: int = index) -> Floats:
+            return features.scaling.unscaled(centers)[:, index]
+
+        return Axis(key, name, values, place, column.levels)
+    series = prepared.table.frame[name]
+    role = next(column.role for column in prepared.table.columns if column.name == name)
+    if role == "number":
+        values = series.cast(pl.Float64).to_numpy()[features.rows]
+        return Axis(key, name, np.where(np.isfinite(values), values, np.nan))
+    levels = find_levels(series, "category")[:_MOST_LEVELS]
+    return Axis(key, name, level_numbers(series, levels)[features.rows], levels=levels)
+
+
+def tint_for(prepared: Prepared, result: Result | None, look: Look) -> Axis | None:
+    """The values that colour the points; None where their clusters do."""
+    choices = color_choices(prepared, result)
+    if not look.color or look.color not in choices:
+        return None
+    if result and look.color.startswith(PER_ROW):
+        values = result.fit.per_row[look.color.removeprefix(PER_ROW)]
+        return Axis(look.color, choices[look.color], values)
+    return _column_axis(prepared, choices[look.color])

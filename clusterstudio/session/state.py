@@ -1,0 +1,92 @@
+"""Everything that the window shows, as one frozen value."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from clusterstudio.analysis.projection import Projection
+from clusterstudio.core.arrays import Ints, Mask
+from clusterstudio.core.fit import Curve
+from clusterstudio.core.notes import Note
+from clusterstudio.core.result import Result
+from clusterstudio.core.steps import Step
+from clusterstudio.core.table import Table
+from clusterstudio.pipeline.guide import Guide
+from clusterstudio.pipeline.preparing import Prepared
+from clusterstudio.pipeline.run import Run
+from clusterstudio.pipeline.settings import Settings, settings_from
+from clusterstudio.session.looks import Look
+from clusterstudio.session.pictures import Forest, Picture
+
+
+@dataclass(frozen=True)
+class Document:
+    """What the user has decided. Undo restores it, and all else follows from it."""
+
+    table: Table | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+    reading: Mapping[str, Any] = field(default_factory=dict)  # the guesses that were overruled
+    look: Look = Look()
+    about: str = ""  # an example's line and credit
+
+    @cached_property
+    def settings(self) -> Settings:
+        return settings_from(self.options)
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    document: Document = Document()
+    saved: Document = Document()  # as it was last opened, saved or exported
+
+    # The last finished run. It stays on screen, out of date, until the next one replaces it.
+    run: Run | None = None
+    colors: Ints | None = None  # (k,) each cluster's place in the palette
+
+    # The plots. All of these are in the row order of `prepared`, which may be ahead of `run`.
+    prepared: Prepared | None = None
+    projection: Projection | None = None
+    picture: Picture | None = None
+    frames: tuple[Step, ...] = ()  # the replay
+    frame: int | None = None  # None shows the result
+    forest: Forest | None = None  # a tree that is still growing
+    guide: Guide | None = None
+    curve: Curve | None = None
+    cophenetic: tuple[float, bool] | None = None  # the correlation, and whether from a sample
+
+    selection: Mask | None = None  # over the rows of `table`
+    activity: Step | None = None  # the latest progress of any job
+    is_running: bool = False  # the result for the present settings is on its way
+    refusal: Note | None = None  # why the present settings give no result
+    message: Note | None = None  # the outcome of the last thing that the user did
+
+    @property
+    def table(self) -> Table | None:
+        """Whose rows are clustered; the document's table unless that is turned."""
+        return self.prepared.table if self.prepared else self.document.table
+
+    @property
+    def result(self) -> Result | None:
+        return self.run.result if self.run else None
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the result is that of the present table and settings, and so may be exported."""
+        if self.run is None or self.run.prepared.source is not self.document.table:
+            return False
+        return self.run.settings == self.document.settings
+
+    @property
+    def drawn_run(self) -> Run | None:
+        """The run, unless the plots have moved on to other rows or columns."""
+        return self.run if self.run and self.run.prepared is self.prepared else None
+
+    @property
+    def is_unsaved(self) -> bool:
+        now, then = self.document, self.saved
+        return now.table is not None and (now.table, now.options) != (then.table, then.options)
+
+    def differs(self, other: "State", *names: str) -> bool:
+        """Whether any of these fields is another object; what changes is always replaced."""
+        return any(getattr(self, name) is not getattr(other, name) for name in names)
