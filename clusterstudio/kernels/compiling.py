@@ -48,3 +48,8 @@ def kernel(function: F) -> F:
 def exact_kernel(function: F) -> F:
     """The same with arithmetic as written, for loops whose ties must stay ties."""
     return _compiled(function, fastmath=False)
+
+
+def inline_kernel(function: F) -> F:
+    """A part of a kernel's inner loop, for which a call would cost more than the work."""
+    return _compiled(function, fastmath=FAST_MATH, forceinline=True)
