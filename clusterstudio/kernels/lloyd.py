@@ -6,101 +6,16 @@ at which its second nearest centre could first catch up: Hamerly's two bounds as
 """
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from clusterstudio.kernels.compiling import exact_kernel, kernel
+from clusterstudio.kernels.compiling import exact_kernel, inline_kernel, kernel
+from clusterstudio.kernels.squares import ROUNDING, square, two_nearest_squares
 
-BLOCK = 64
-ROUNDING = 1e-12
-
-
-@exact_kernel
-def _square(points: NDArray, row: int, centers: NDArray, center: int) -> float:
-    total = 0.0
-    for j in range(points.shape[1]):
-        gap = points[row, j] - centers[center, j]
-        total += gap * gap
-    return total
+ROOM = 512  # rows whose distances are measured together
 
 
-@kernel
-def _gather(points: NDArray, rows: NDArray, first: int, count: int, block: NDArray) -> None:
-    for i in range(count):
-        row = rows[first + i]
-        for j in range(points.shape[1]):
-            block[j, i] = points[row, j]
-
-
-@kernel
-def _block_squares(block: NDArray, centers: NDArray, c: int, out: NDArray) -> None:
-    """Four columns at a time, so that the sums stay in registers."""
-    d, width = block.shape
-    for i in range(width):
-        out[i] = 0.0
-    for j in range(0, d - 3, 4):
-        p, q, r, s = centers[c, j], centers[c, j + 1], centers[c, j + 2], centers[c, j + 3]
-        for i in range(width):
-            t, u = block[j, i] - p, block[j + 1, i] - q
-            v, w = block[j + 2, i] - r, block[j + 3, i] - s
-            out[i] += t * t + u * u + v * v + w * w
-    for j in range(d - d % 4, d):
-        p = centers[c, j]
-        for i in range(width):
-            t = block[j, i] - p
-            out[i] += t * t
-
-
-@kernel
-def two_nearest_squares(
-    points: NDArray, rows: NDArray, centers: NDArray, found: NDArray, near: NDArray, far: NDArray
-) -> None:
-    """For each of the rows, its nearest centre and the squared distances to the nearest two."""
-    block = np.zeros((points.shape[1], BLOCK))
-    squares, best, second = np.empty(BLOCK), np.empty(BLOCK), np.empty(BLOCK)
-    which = np.empty(BLOCK)
-    for first in range(0, len(rows), BLOCK):
-        count = min(BLOCK, len(rows) - first)
-        _gather(points, rows, first, count, block)
-        for i in range(BLOCK):
-            best[i], second[i], which[i] = np.inf, np.inf, 0.0
-        for c in range(len(centers)):
-            _block_squares(block, centers, c, squares)
-            for i in range(len(squares)):
-                square, least = squares[i], best[i]
-                loser = least if square < least else square
-                second[i] = loser if loser < second[i] else second[i]
-                which[i] += (c - which[i]) * (1.0 if square < least else 0.0)
-                best[i] = square if square < least else least
-        for i in range(count):
-            label = int(which[i])
-            if second[i] - best[i] <= ROUNDING * best[i]:
-                # A tie is settled in R's order of operations, for the first centre.
-                least = np.inf
-                for c in range(len(centers)):
-                    square = _square(points, rows[first + i], centers, c)
-                    if square < least:
-                        least, label = square, c
-            found[first + i], near[first + i], far[first + i] = label, best[i], second[i]
-
-
-@kernel
-def square_table(points: NDArray, centers: NDArray, start: int, stop: int, out: NDArray) -> None:
-    """out[c, row] = squared distance, for the rows from start to stop."""
-    block, squares = np.zeros((points.shape[1], BLOCK)), np.empty(BLOCK)
-    rows = np.empty(BLOCK, np.uint32)
-    for first in range(start, stop, BLOCK):
-        count = min(BLOCK, stop - first)
-        for i in range(count):
-            rows[i] = first + i
-        _gather(points, rows, first - first, count, block)
-        for c in range(len(centers)):
-            _block_squares(block, centers, c, squares)
-            line = out[c, first : first + count]
-            for i in range(count):
-                line[i] = squares[i]
-
-
-@kernel
+@inline_kernel
 def _add(points: NDArray, row: int, sums: NDArray, c: int, sign: float) -> None:
     d = points.shape[1]
     for j in range(d):
@@ -119,17 +34,23 @@ def reassign(
 ) -> tuple[int, float]:
     """One pass. Adds the moves to sums; returns their number and the change in the objective."""
     k, n = len(centers), len(points)
-    room = min(n, 16 * BLOCK)
+    room = min(n, ROOM)
     rows, found = np.empty(room, np.uint32), np.empty(room, np.int32)
     near, far = np.empty(room), np.empty(room)
     moved, change, seen = 0, 0.0, 0
     while seen < n:
         count = 0
-        while seen < n and count < room:
-            row = np.uint32(seen)
-            rows[np.uint32(count)] = row
-            count += not slack[row] > drift[np.uint32(labels[row])]
-            seen += 1
+        while seen < n and count <= max(room - 64, 0):
+            # Bits, since a branch or a store for each row would cost more than the test.
+            doubtful, some_slack, some_labels = np.uint64(0), slack[seen:], labels[seen:]
+            for i in range(min(64, n - seen)):
+                is_safe = some_slack[i] > drift[np.uint32(some_labels[i])]
+                doubtful |= np.uint64(not is_safe) << np.uint64(i)
+            while doubtful:
+                rows[np.uint32(count)] = seen + np.int64(trailing_zeros(doubtful))
+                doubtful &= doubtful - np.uint64(1)
+                count += 1
+            seen += 64
         two_nearest_squares(points, rows[:count], centers, found, near, far)
         for i in range(count):
             row, new = rows[i], np.int64(found[i])
@@ -141,7 +62,7 @@ def reassign(
                 labels[row] = new
                 _add(points, row, sums, new, 1.0)
                 if old < k:
-                    change -= _square(points, row, centers, old)
+                    change -= square(points, row, centers, old)
                     _add(points, row, sums, old, -1.0)
     return moved, change
 
@@ -199,12 +120,12 @@ def _transfer(
         row, old = np.uint32(index), np.int64(labels[index])
         if sums[old, d] < 2:
             continue
-        own = _square(points, row, means, old)
+        own = square(points, row, means, old)
         least, new = own * sums[old, d] / (sums[old, d] - 1) * (1 - 1e-9), old
         if (np.sqrt(own) + slack[row] - drift[old]) ** 2 * fewest / (fewest + 1) > least:
             continue
         for c in range(k):
-            rise = _square(points, row, means, c) * sums[c, d] / (sums[c, d] + 1)
+            rise = square(points, row, means, c) * sums[c, d] / (sums[c, d] + 1)
             if c != old and rise < least:
                 least, new = rise, c
         if new != old:

@@ -9,8 +9,8 @@ from clusterstudio.core.arrays import Floats, Ints
 from clusterstudio.core.steps import Step, Work, finish
 from clusterstudio.distances.space import Space
 from clusterstudio.kernels.centers import distance_table, two_least
-from clusterstudio.kernels.lloyd import square_table, two_nearest_squares
 from clusterstudio.kernels.metric import CHEBYSHEV, EUCLIDEAN, MANHATTAN
+from clusterstudio.kernels.squares import square_table, two_nearest_squares
 from clusterstudio.kernels.threads import in_chunks
 
 R = TypeVar("R")
@@ -53,7 +53,7 @@ def cost_table(space: Space, centers: Floats, power: int, stage: str) -> Work[Fl
 
     def fill(start: int, stop: int) -> None:
         if squares:
-            square_table(space.points, centers, start, stop, table)
+            square_table(space.points, np.arange(start, stop, dtype=np.uint32), centers, table)
         else:
             table[:, start:stop] = _distances(space, centers, start, stop) ** power
 
