@@ -62,7 +62,9 @@ class Plane:
 
     def shapes(self, centers: Floats, covariances: Floats) -> Floats | None:
         """(k, 2, 2) the covariances as they look in this plane."""
-        moved = self.place(centers[0] + np.r_[[np.zeros(centers.shape[1])], np.eye(centers.shape[1])])
+        moved = self.place(
+            centers[0] + np.r_[[np.zeros(centers.shape[1])], np.eye(centers.shape[1])]
+        )
         if moved is None:
             return None
         slopes = moved[1:] - moved[0]

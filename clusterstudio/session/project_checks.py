@@ -1,0 +1,69 @@
+"""Whether the parts of an opened project fit together. Kernels index by them unchecked."""
+
+import numpy as np
+
+from clusterstudio.core.arrays import Ints
+from clusterstudio.core.features import Features
+from clusterstudio.core.fit import Fit
+from clusterstudio.core.table import Table
+from clusterstudio.core.tree import Tree
+from clusterstudio.pipeline.run import Run
+
+
+def _require(*conditions: object) -> None:
+    if not all(conditions):
+        raise ValueError("the parts do not fit together")
+
+
+def _are_between(indices: Ints, least: int, stop: int) -> bool:
+    return indices.dtype.kind in "iu" and bool(((indices >= least) & (indices < stop)).all())
+
+
+def check_table(table: Table) -> None:
+    names = [column.name for column in table.columns]
+    _require(
+        table.frame.columns == table.cells.columns == names,
+        table.frame.height == table.cells.height == table.n_rows,
+        table.array is None or len(table.array) == table.n_rows,
+    )
+
+
+def check_features(features: Features, table: Table) -> None:
+    n = len(features)
+    _require(
+        features.n_table_rows == table.n_rows,
+        _are_between(features.rows, 0, table.n_rows),
+        features.raw.shape == (n, len(features.columns)),
+        features.values.shape == (n, len(features.dimensions)),
+        features.given is None or features.given.shape == (n, n),
+    )
+
+
+def _check_tree(tree: Tree, n: int) -> None:
+    _require(tree.linkage.shape == (n - 1, 4))
+    _require(
+        np.array_equal(np.sort(tree.children, axis=None), np.arange(2 * n - 2)),
+        (tree.children.max(axis=1) < np.arange(n, 2 * n - 1)).all(),
+    )
+    _require(np.array_equal(tree.sizes[tree.children].sum(axis=1), tree.sizes[n:]))
+
+
+def _check_fit(fit: Fit, features: Features) -> None:
+    n, d = features.values.shape
+    if fit.tree is not None:
+        _check_tree(fit.tree, n)
+    _require(
+        fit.labels is None or (fit.labels.shape == (n,) and _are_between(fit.labels, -1, n)),
+        fit.medoids is None or _are_between(fit.medoids, 0, n),
+        fit.centers is None or fit.centers.shape[1:] == (d,),
+    )
+
+
+def check_run(run: Run, labels: Ints) -> None:
+    features, result, guide = run.prepared.features, run.result, run.fitted.guide
+    _check_fit(run.fitted.fit, features)
+    _check_fit(result.fit, features)
+    if guide is not None:
+        _check_tree(guide.tree, len(guide.leaves))
+        _require(_are_between(guide.leaves, 0, len(features)))
+    _require(np.array_equal(result.labels, labels), len(result.within) == result.k)
