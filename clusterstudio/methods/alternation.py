@@ -8,16 +8,40 @@ from clusterstudio.core.arrays import Ints
 from clusterstudio.core.steps import Step, Work
 from clusterstudio.kernels.lloyd import is_hopeless
 from clusterstudio.methods.averages import MOVING, category_columns, means
-from clusterstudio.methods.descent import Centers, Descent, Outcome
+from clusterstudio.methods.descent import SEARCHING, Centers, Descent, Outcome
+from clusterstudio.methods.method import Problem
+from clusterstudio.methods.nearest import cost_table
 
+MOST_PAIRED_ROWS = 10_000
 PASS_OVERHEAD = 300_000  # the interpreter's share of a pass, in units of work
 
 
 class Alternation(Descent):
     """Centres are means whatever the distance, as in amap, so the labels can cycle."""
 
-    measure = "sum of squared distances to the centres"
     only_falls = False  # stop as soon as the objective does not fall
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        self._scores: dict[float, float] = {}
+        if self.power == 2 and not self.space.is_euclidean and len(self.space) > MOST_PAIRED_ROWS:
+            self.measure = "sum of squared distances to the centres"
+
+    def score(self, outcome: Outcome) -> Work[float]:
+        """Outside Euclidean, the sum of squares is W, which takes every pair within a cluster."""
+        if self.power != 2 or self.space.is_euclidean or len(self.space) > MOST_PAIRED_ROWS:
+            return outcome.objective
+        if outcome.objective not in self._scores:
+            total = 0.0
+            for cluster in range(self.k):
+                members = self.space.take(np.flatnonzero(outcome.labels == cluster))
+                for first in range(0, len(members), 128):
+                    some = members.points[first : first + 128]
+                    squares = yield from cost_table(members, some, 2, SEARCHING)
+                    total += squares.sum() / (2 * len(members))
+                    yield Step(SEARCHING)
+            self._scores[outcome.objective] = float(total)
+        return self._scores[outcome.objective]
 
     def assign(self, centers: Centers, stage: str) -> Work[tuple[Ints, float, int]]:
         """The labels, their cost, and the number of centres moved to leave no cluster empty."""
@@ -70,7 +94,10 @@ class Alternation(Descent):
     def attempt_work(self) -> float:
         return 4 * super().attempt_work + PASS_OVERHEAD
 
-    def toward(self, centers: Centers, rows: Ints) -> Centers:
-        nudged, categories = super().toward(centers, rows), category_columns(self.problem.features)
-        nudged[:, categories] = self.of_rows(rows)[:, categories]
-        return nudged
+    def toward(self, centers: Centers, rows: Ints, share: float) -> Centers:
+        targets = self.of_rows(rows)
+        moved = centers + share * np.nan_to_num(targets - centers)
+        # There is no part of the way between two categories.
+        categories = category_columns(self.problem.features)
+        moved[:, categories] = targets[:, categories]
+        return moved

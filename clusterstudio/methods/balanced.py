@@ -60,7 +60,6 @@ class LimitedAlternation(Alternation):
         super().__init__(problem)
         self.least, self.most = least, most
         self.only_falls = problem.space.is_euclidean
-        self.measure = mean_descent(problem).measure
 
     def run(self, centers: Centers, max_iter: int, bar: float = np.inf) -> Work[Outcome]:
         self._prices = np.zeros(self.k + 1)
@@ -84,10 +83,11 @@ class LimitedAlternation(Alternation):
 def balanced(problem: Problem, sizes: Sizes) -> Work[Fit]:
     descent = LimitedAlternation(problem, *_limits(problem, sizes))
     outcome, fit = yield from partition(descent, sizes)
+    limited = yield from descent.score(outcome)
     plain = yield from quietly(_plain(problem, outcome, sizes), "Comparing with plain k-means")
-    cost = outcome.objective / plain - 1 if plain else None
+    cost = max(limited / plain - 1, 0.0) if plain else None
     figures = {**fit.figures, "plain_objective": plain, "balance_cost": cost}
-    note = _cost_note(descent, outcome.objective, plain, sizes)
+    note = _cost_note(descent, limited, plain, sizes)
     return with_categories(problem, replace(fit, figures=figures, notes=(*fit.notes, note)))
 
 
@@ -124,12 +124,13 @@ def _plain(problem: Problem, limited: Outcome, sizes: Sizes) -> Work[float]:
     descent = mean_descent(problem)
     centers = yield from descent.of_labels(limited.labels)
     try:
-        found = [limited, (yield from descent.run(centers, SEARCH_ITERATIONS))]
+        lowest = yield from descent.score((yield from descent.run(centers, SEARCH_ITERATIONS)))
         if sizes.start == "best":
-            found.append((yield from search(descent, np.random.default_rng(problem.seed))))
+            found = yield from search(descent, np.random.default_rng(problem.seed))
+            lowest = min(lowest, (yield from descent.score(found)))
     except DataError:  # with fewer distinct rows than clusters, each row has a centre of its own
         return 0.0
-    return min(outcome.objective for outcome in found)
+    return lowest
 
 
 def _cost_note(descent: LimitedAlternation, objective: float, plain: float, sizes: Sizes) -> Note:

@@ -36,7 +36,7 @@ class Descent(ABC):
     """Unless a subclass says otherwise, centres are in the units of Features.values."""
 
     power = 2  # a row's cost is its distance from its centre, to this power
-    measure = "sum of squares"  # what the costs add up to, as notes call it
+    measure = "sum of squares"  # the score, as notes call it
 
     def __init__(self, problem: Problem) -> None:
         assert problem.k is not None
@@ -53,6 +53,11 @@ class Descent(ABC):
     def attempt(self, centers: Centers, bar: float) -> Work[Outcome]:
         """Descend as far as possible, unwatched."""
         return quietly(self.run(centers, SEARCH_ITERATIONS, bar), SEARCHING)
+
+    def score(self, outcome: Outcome) -> Work[float]:
+        """What outcomes are compared by: the objective that the user will be shown."""
+        yield from ()
+        return outcome.objective
 
     @property
     def attempt_work(self) -> float:
@@ -73,9 +78,9 @@ class Descent(ABC):
         with np.errstate(all="ignore"):
             return self.space.embed(centers)
 
-    def toward(self, centers: Centers, rows: Ints) -> Centers:
-        """Centres a short way from these toward the rows, which splits their clusters in two."""
-        return centers + 0.01 * np.nan_to_num(self.of_rows(rows) - centers)
+    def toward(self, centers: Centers, rows: Ints, share: float) -> Centers:
+        """Centres part of the way from these to the rows."""
+        return centers + share * (self.of_rows(rows) - centers)
 
     def on_sample(self, rows: Ints) -> Self:
         return type(self)(self.problem.take(rows))

@@ -10,6 +10,7 @@ from clusterstudio.methods.nearest import in_waves, pair_work
 
 ONE_CALL_WORK = 6_000_000  # up to this much a pass, a whole attempt is one kernel call
 ONE_CALL_ITERATIONS = 100
+_STILL_SEARCHING = Step(SEARCHING)
 
 
 class _Passes:
@@ -89,7 +90,7 @@ class Lloyd(Descent):
         objective, settled = descend(self.space.points, centers, labels, ONE_CALL_ITERATIONS, bar)
         if not settled and objective < bar:
             return (yield from super().attempt(centers, bar))
-        yield Step(SEARCHING)
+        yield _STILL_SEARCHING
         return Outcome(labels, centers, objective, converged=settled)
 
     def of_labels(self, labels: Ints) -> Work[Centers]:

@@ -147,7 +147,7 @@ class MedoidSwaps(Descent):
     def as_points(self, centers: Centers) -> Floats:
         return self.space.points[centers]
 
-    def toward(self, centers: Centers, rows: Ints) -> Centers:
+    def toward(self, centers: Centers, rows: Ints, share: float) -> Centers:
         return rows
 
     def from_sample(self, centers: Centers, rows: Ints) -> Centers:

@@ -9,7 +9,6 @@ from clusterstudio.core.arrays import Floats, Ints
 from clusterstudio.core.steps import Step, Work, finish
 from clusterstudio.distances.space import Space
 from clusterstudio.kernels.centers import distance_table, two_least
-from clusterstudio.kernels.metric import CHEBYSHEV, EUCLIDEAN, MANHATTAN
 from clusterstudio.kernels.squares import square_table, two_nearest_squares
 from clusterstudio.kernels.threads import in_chunks
 
@@ -29,13 +28,14 @@ class Ranking(NamedTuple):
 
 def pair_work(space: Space) -> int:
     """Roughly the work in one distance."""
-    plain = space.metric.code in (EUCLIDEAN, MANHATTAN, CHEBYSHEV) and not space.metric.has_gaps
-    return (space.points.shape[1] + 4) * (1 if plain else 8)
+    return space.terms + 4
 
 
 def in_waves(task: Callable[[int, int], R], n: int, work_each: int, stage: str) -> Work[list[R]]:
     """task(from, to) over n items, in chunks that do not depend on the thread count."""
     chunks = max(min(n * work_each // WORTH_A_THREAD, 4), -(-n * work_each // CHUNK_WORK), 1)
+    if chunks == 1:
+        return [task(0, n)]
     size = -(-n // chunks)
     results: list[R] = []
     for start in range(0, n, size * CHUNKS_A_WAVE):

@@ -66,7 +66,7 @@ def partition(
     else:
         outcome, objectives = yield from _restart(descent, starts, rng)
     fit = described(outcome, starts)
-    if len(objectives) > 1:
+    if objectives:
         figures = {**fit.figures, "restart_objectives": objectives}
         fit = replace(fit, figures=figures, notes=(*fit.notes, _spread(objectives, descent)))
     return outcome, fit
@@ -87,14 +87,17 @@ def _restart(
     """The first start is shown as it runs; a later winner is run again to be shown."""
     centers = yield from starting_centers(descent, starts.start, rng)
     best = yield from descent.run(centers, starts.max_iter)
-    objectives, winner = [best.objective], None
-    for done in range(1, starts.restarts if starts.is_random else 1):
+    if starts.restarts == 1 or not starts.is_random:
+        return best, []
+    objectives, winner = [(yield from descent.score(best))], None
+    lowest = objectives[0]
+    for done in range(1, starts.restarts):
         stage, progress = f"Start {done + 1} of {starts.restarts}", done / starts.restarts
         centers = yield from quietly(starting_centers(descent, starts.start, rng), stage, progress)
         found = yield from quietly(descent.run(centers, starts.max_iter), stage, progress)
-        objectives.append(found.objective)
-        if found.objective < best.objective * (1 - 1e-11):
-            best, winner = found, centers
+        objectives.append((yield from quietly(descent.score(found), stage, progress)))
+        if objectives[-1] < lowest * (1 - 1e-11):
+            lowest, winner = objectives[-1], centers
     if winner is not None:
         best = yield from _starting_over(descent.run(winner, starts.max_iter))
     return best, objectives

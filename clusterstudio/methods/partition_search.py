@@ -8,12 +8,13 @@ from dataclasses import replace
 import numpy as np
 
 from clusterstudio.core.errors import DataError
-from clusterstudio.core.steps import Step, Work, quietly
+from clusterstudio.core.steps import Work, quietly
+from clusterstudio.kernels.search import plan_move
 from clusterstudio.methods.descent import SEARCH_ITERATIONS, SEARCHING, Centers, Descent, Outcome
 from clusterstudio.methods.nearest import Ranking
-from clusterstudio.methods.partition_starts import draw, starting_centers
+from clusterstudio.methods.partition_starts import starting_centers
 
-BUDGET = 60_000_000  # the work that failed attempts may take, counting one pass for each
+BUDGET = 100_000_000  # the work that failed attempts may take, counting one pass for each
 SAMPLE_ROWS = 4000
 SAMPLE_ROWS_A_CLUSTER = 100
 
@@ -22,54 +23,62 @@ def search(descent: Descent, rng: np.random.Generator) -> Work[Outcome]:
     if descent.k in (1, len(descent.space)):
         centers = yield from starting_centers(descent, "random", rng)
         return (yield from descent.run(centers, SEARCH_ITERATIONS))
-    centers = yield from _sampled_start(descent, rng)
-    if centers is None:
-        centers = yield from _best_start(descent, rng, 1 + min(_patience(descent) // 6, 9))
+    sampled = yield from _sampled_start(descent, rng)
+    centers = (yield from _best_start(descent, rng)) if sampled is None else sampled
     best = yield from descent.run(centers, SEARCH_ITERATIONS)
     return (yield from improve(descent, best, rng))
 
 
 def improve(descent: Descent, best: Outcome, rng: np.random.Generator) -> Work[Outcome]:
-    """Swap centres until many attempts in a row have gained nothing to speak of."""
-    patience = _patience(descent) if descent.k > 1 else 0
-    iterations, failures, swaps = best.iterations, 0, 0
-    at_once, ranking = max(descent.k // 12, 1), None
-    for attempt in range(4 * patience + descent.k // 4):
+    """Move centres until many attempts in a row have gained nothing to speak of."""
+    k, patience = descent.k, _patience(descent)
+    iterations, failures, gains = best.iterations, 0, 0
+    at_once, moves = max(k // 12, 1), None
+    for attempt in range(4 * patience + k // 4 if k > 1 else 0):
         if failures >= patience or best.objective == 0:
             break
-        ranking = ranking or (yield from descent.rank(best.centers, SEARCHING))
-        number = at_once + (failures % 4 == 3 and descent.k > 2)
-        centers = _swapped(descent, best.centers, ranking, number, failures, rng)
-        found = yield from descent.attempt(centers if attempt else best.centers, best.objective)
+        if attempt and not moves:
+            moves = _Moves(
+                descent, best.centers, (yield from descent.rank(best.centers, SEARCHING))
+            )
+        # The first attempt only polishes the start.
+        centers = moves.propose(at_once, failures, rng) if moves else best.centers
+        found = yield from descent.attempt(centers, best.objective)
         failures += 1
-        if _is_better(found, best):
-            if found.objective < best.objective * (1 - 1e-3 / descent.k):
+        if (yield from _is_better(descent, found, best)):
+            if found.objective < best.objective * (1 - 1e-3 / k):
                 failures = 0
-            best, ranking, swaps = found, None, swaps + 1
-            yield descent.picture(f"Improvement {swaps}", best.labels, best.centers, best.objective)
+            best, moves, gains = found, None, gains + 1
+            yield descent.picture(f"Improvement {gains}", best.labels, best.centers, best.objective)
         elif attempt and at_once > 1:
             at_once, failures = at_once // 2, 0
     return replace(best, iterations=iterations, repairs=0)
 
 
 def _patience(descent: Descent) -> int:
-    return int(np.clip(BUDGET / descent.attempt_work, 4, 8 + 12 * descent.k))
+    return int(min(max(BUDGET / descent.attempt_work, 4), 12 + 18 * descent.k))
 
 
-def _is_better(found: Outcome, best: Outcome) -> bool:
-    if found.converged != best.converged and best.cycle + found.cycle:
+def _is_better(descent: Descent, found: Outcome, best: Outcome) -> Work[bool]:
+    if found.objective == np.inf:
+        return False
+    if found.converged != best.converged and (best.cycle or found.cycle):
         return found.converged
-    return found.objective < best.objective * (1 - 1e-11)
+    if found.objective > 1.05 * best.objective:
+        return False
+    return (yield from descent.score(found)) < (yield from descent.score(best)) * (1 - 1e-11)
 
 
-def _best_start(descent: Descent, rng: np.random.Generator, starts: int) -> Work[Centers]:
+def _best_start(descent: Descent, rng: np.random.Generator) -> Work[Centers]:
+    """Random rows cost less than k-means++ and vary more, but rarely place many centres well."""
+    others = ["k-means++", *["random"] * 6] if descent.k <= 10 else ["k-means++"] * 2
     winner = yield from starting_centers(descent, "k-means++", rng)
-    if starts > 1:
+    if others := others[: _patience(descent) // 6]:
         best = yield from descent.attempt(winner, np.inf)
-        for _ in range(starts - 1):
-            centers = yield from starting_centers(descent, "k-means++", rng)
+        for start in others:
+            centers = yield from starting_centers(descent, start, rng)
             found = yield from descent.attempt(centers, best.objective)
-            if _is_better(found, best):
+            if (yield from _is_better(descent, found, best)):
                 winner, best = centers, found
     return winner
 
@@ -79,8 +88,7 @@ def _sampled_start(descent: Descent, rng: np.random.Generator) -> Work[Centers |
     n, size = len(descent.space), max(SAMPLE_ROWS, SAMPLE_ROWS_A_CLUSTER * descent.k)
     if n < 3 * size:
         return None
-    rows = np.sort(rng.choice(n, max(size, n // 16), replace=False))
-    yield Step(SEARCHING)
+    rows = np.sort(rng.choice(n, max(size, n // 8), replace=False))
     try:
         found = yield from quietly(search(descent.on_sample(rows), rng), SEARCHING)
     except DataError:  # the sample has too few distinct rows
@@ -88,24 +96,23 @@ def _sampled_start(descent: Descent, rng: np.random.Generator) -> Work[Centers |
     return descent.from_sample(found.centers, rows)
 
 
-def _swapped(
-    descent: Descent,
-    centers: Centers,
-    ranking: Ranking,
-    number: int,
-    failures: int,
-    rng: np.random.Generator,
-) -> Centers:
-    """Move the least missed centres into the costliest clusters; more at random as that fails."""
-    labels, near, far = ranking
-    k = descent.k
-    luck = np.exp(rng.normal(0, min(0.1 + 0.15 * failures, 2.0), (2, k)))
-    crowded = np.argsort(-np.bincount(labels, near, k) * luck[0])[:number]
-    missed = np.bincount(labels, far - near, k) * luck[1]
-    missed[crowded] = np.inf
-    idle = np.argsort(missed)[:number]
-    rows = np.concatenate([draw(near * (labels == cluster), 1, rng) for cluster in crowded])
-    centers = centers.copy()
-    split = rng.random() < 0.5
-    centers[idle] = descent.toward(centers[crowded], rows) if split else descent.of_rows(rows)
-    return centers
+class _Moves:
+    """Changes to one partition's centres, guided at first and more random as they fail."""
+
+    def __init__(self, descent: Descent, centers: Centers, ranking: Ranking) -> None:
+        self.descent, self.centers = descent, centers
+        self.labels, self.near, far = ranking
+        each = self.near, far - self.near
+        self.totals = np.array([np.bincount(self.labels, costs, descent.k) for costs in each])
+
+    def propose(self, at_once: int, failures: int, rng: np.random.Generator) -> Centers:
+        descent, centers = self.descent, self.centers.copy()
+        luck, boldness = rng.random((3, descent.k)), min(0.3 + 0.5 * failures, 4.0)
+        number = at_once + (failures % 4 == 3 and descent.k > 3)
+        rows, crowded, idle = plan_move(self.labels, self.near, self.totals, luck, boldness, number)
+        if failures % 3 == 2:  # shake all the centres, which shifts the borders
+            return descent.toward(centers, rows, rng.random())
+        # A centre right beside another splits its cluster; one on a row can claim outliers.
+        share = 0.01 if failures % 3 == 0 or rng.random() < 0.5 else 1.0
+        centers[idle] = descent.toward(centers[crowded], rows[crowded], share)
+        return centers
