@@ -7,41 +7,97 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from clusterstudio.core.arrays import Ints
+from clusterstudio.core.arrays import Floats, Ints
+from clusterstudio.core.options import Switch, option
 from clusterstudio.core.result import LEFT_OUT, Result
 from clusterstudio.core.steps import Step, Work
+from clusterstudio.core.table import Table
 from clusterstudio.export.formats import write_sheet
+from clusterstudio.export.nearness import distances_to_own_center, space_of
 from clusterstudio.export.sheet import Sheet, own_sheet
+
+Names = Mapping[int, str]  # what the user calls the clusters, by number
 
 
 @dataclass(frozen=True)
 class LabelOptions:
-    """What is written besides the cluster column."""
+    with_distance: bool = option(
+        False,
+        Switch(),
+        "Distance to the centre",
+        "Add each row's distance to the centre of its cluster, on the scaled columns.",
+    )
+    with_details: bool = option(
+        False,
+        Switch(),
+        "What the method has for each row",
+        "Add what the method has for each row, such as probabilities and uncertainty.",
+    )
 
 
 PLAIN = LabelOptions()
+
+
+def cluster_title(number: int, names: Names | None) -> str:
+    if number < 1:
+        return "Left out" if number == LEFT_OUT else "Noise"
+    return (names or {}).get(number) or f"Cluster {number}"
 
 
 def label_series(labels: Ints) -> pl.Series:
     return pl.Series(labels, dtype=pl.Int32).replace(LEFT_OUT, None)
 
 
-def reason_series(left_out: Mapping[str, Ints], labels: Ints) -> pl.Series:
-    reasons = [None, "left out", *left_out]
-    which = (labels == LEFT_OUT).astype(np.int32)
-    for at, rows in reversed(list(enumerate(left_out.values(), 2))):
-        which[rows] = at
-    return pl.Series(reasons, dtype=pl.String).gather(which)
+def number_series(numbers: Floats) -> pl.Series:
+    return pl.Series(numbers, nan_to_null=True)
 
 
-def labelled(result: Result) -> Sheet:
-    sheet = own_sheet(result.table, "Rows").with_columns({"cluster": label_series(result.labels)})
-    if len(result.features) < result.table.n_rows:
-        reasons = reason_series(result.features.left_out, result.labels)
-        sheet = sheet.with_columns({f"{sheet.headings[-1]}_reason": reasons})
-    return sheet
+def with_labels(
+    table: Table,
+    labels: Ints,
+    left_out: Mapping[str, Ints],
+    names: Names | None,
+    extras: Mapping[str, pl.Series],
+) -> Sheet:
+    """The cluster column comes right after the user's own, and lends its name to those after it."""
+    sheet = own_sheet(table, "Rows").with_columns({"cluster": label_series(labels)})
+    added = {}
+    if names:
+        titles = [cluster_title(number, names) for number in range(labels.max() + 1)]
+        added["name"] = pl.Series([None, *titles], dtype=pl.String).gather(labels + 1)
+    added |= extras
+    if (labels == LEFT_OUT).any():
+        which = (labels == LEFT_OUT).astype(np.int32)
+        for at, rows in reversed(list(enumerate(left_out.values(), 2))):
+            which[rows] = at
+        added["reason"] = pl.Series([None, "left out", *left_out], dtype=pl.String).gather(which)
+    return sheet.with_columns({f"{sheet.headings[-1]}_{name}": one for name, one in added.items()})
 
 
-def write_labels(result: Result, path: str | Path, options: LabelOptions = PLAIN) -> Work[None]:
+def probability_columns(memberships: Floats) -> dict[str, pl.Series]:
+    return {f"probability_{at}": number_series(one) for at, one in enumerate(memberships.T, 1)}
+
+
+def labelled(
+    result: Result,
+    options: LabelOptions = PLAIN,
+    names: Names | None = None,
+    cuts: Mapping[int, Ints] | None = None,
+) -> Work[Sheet]:
+    """`cuts` holds the labels at other values of k."""
     yield Step("Writing")
-    yield from write_sheet(labelled(result), Path(path))
+    extras = {f"k{k}": label_series(labels) for k, labels in (cuts or {}).items()}
+    if options.with_distance:
+        distances = yield from distances_to_own_center(result, space_of(result))
+        extras["distance"] = number_series(result.features.to_table_rows(distances, np.nan))
+    if options.with_details:
+        extras |= {name.replace(" ", "_"): number_series(v) for name, v in result.per_row.items()}
+        if result.memberships is not None:
+            extras |= probability_columns(result.memberships)
+    return with_labels(result.table, result.labels, result.features.left_out, names, extras)
+
+
+def write_labels(
+    result: Result, path: str | Path, options: LabelOptions = PLAIN, names: Names | None = None
+) -> Work[None]:
+    yield from write_sheet((yield from labelled(result, options, names)), Path(path))

@@ -8,7 +8,8 @@ import polars as pl
 from clusterstudio.core.arrays import Ints
 from clusterstudio.core.table import Table
 
-_CELLS_A_STEP = 500_000
+_CELLS_A_PART = 400_000
+_FEWEST_ROWS_A_PART = 500  # every part pays for each column again
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +36,9 @@ class Sheet:
     def take(self, rows: Ints | slice) -> "Sheet":
         return replace(self, cells=self.cells[rows], values=self.values[rows])
 
-    def in_parts(self, cells: int = _CELLS_A_STEP) -> Iterator[tuple[int, "Sheet"]]:
+    def in_parts(self) -> Iterator[tuple[int, "Sheet"]]:
         """(first row, part), each about a step's work."""
-        size = max(1, cells // len(self.headings))
+        size = max(_FEWEST_ROWS_A_PART, _CELLS_A_PART // len(self.headings))
         for start in range(0, self.cells.height, size):
             yield start, self.take(slice(start, start + size))
 
@@ -52,6 +53,21 @@ def free_name(name: str, taken: set[str]) -> str:
     return free
 
 
+def row_names(table: Table) -> pl.Series:
+    """As the user wrote them; 'row 7' where there is none."""
+    numbered = "row " + pl.int_range(1, table.n_rows + 1, eager=True).cast(pl.String)
+    if table.name_column is None:
+        return numbered
+    return table.cells[table.name_column].str.strip_chars().replace("", None).fill_null(numbered)
+
+
+def distinct_row_names(table: Table, rows: Ints) -> list[str]:
+    """For formats in which the name is all that identifies a row."""
+    names = row_names(table).gather(rows).str.replace_all(r"[\x00-\x1f]+", " ")
+    told_apart = names + " (row " + pl.Series(rows + 1).cast(pl.String) + ")"
+    return told_apart.zip_with(names.is_duplicated(), names).to_list()
+
+
 def own_sheet(table: Table, title: str) -> Sheet:
     has_header = table.reading.header is not False
     headings = tuple(column.heading if has_header else column.name for column in table.columns)
@@ -59,4 +75,10 @@ def own_sheet(table: Table, title: str) -> Sheet:
 
 
 def new_sheet(title: str, columns: Mapping[str, pl.Series], source: Table) -> Sheet:
-    return Sheet(title, (), pl.DataFrame(), pl.DataFrame(), source).with_columns(columns)
+    frame = pl.DataFrame([series.alias(name) for name, series in columns.items()])
+    return Sheet(title, tuple(columns), frame, frame, source)
+
+
+def would_lose_digits(cells: pl.Series) -> pl.Series:
+    """Codes such as 001, and whole numbers too long for a spreadsheet, must stay text."""
+    return cells.str.contains(r"^\s*[+-]?(?:0\d+|\d{16,})\s*$").fill_null(False)
