@@ -65,3 +65,27 @@ def join_along(
             a, b = b, a
         nodes[a] = join(rows, made, nodes[a], nodes[b], heights[edge], False)
         parents[b] = a
+
+
+@exact_kernel
+def offer_edges(
+    points: NDArray, lists: NDArray, costs: NDArray, groups: NDArray, best: NDArray, ends: NDArray
+) -> None:
+    """Keep for each group the cheapest listed edge that leaves it."""
+    for point in points:
+        for at in range(lists.shape[1]):
+            other, cost = lists[point, at], costs[point, at]
+            if other >= 0 and groups[other] != groups[point]:
+                for group in (groups[point], groups[other]):
+                    if cost < best[group]:
+                        best[group], ends[group, 0], ends[group, 1] = cost, point, other
+
+
+@exact_kernel
+def link_groups(pairs: NDArray, parents: NDArray, is_new: NDArray) -> None:
+    """Unite each pair unless that closes a cycle, and point every group at its representative."""
+    for pair in range(len(pairs)):
+        a, b = root_of(parents, pairs[pair, 0]), root_of(parents, pairs[pair, 1])
+        parents[a], is_new[pair] = b, a != b
+    for group in range(len(parents)):
+        parents[group] = root_of(parents, group)

@@ -8,7 +8,7 @@ from clusterstudio.kernels.genie import Genie, order_joins
 from clusterstudio.kernels.spanning import join_along
 from clusterstudio.methods.joins import Joins
 from clusterstudio.methods.pacing import spans
-from clusterstudio.methods.spanning import shortest_first, spanning_edges
+from clusterstudio.methods.spanning import spanning_edges
 
 
 def genie_linkage(joins: Joins, threshold: float) -> Work[Floats]:
@@ -17,11 +17,11 @@ def genie_linkage(joins: Joins, threshold: float) -> Work[Floats]:
     """
     m = len(joins.nodes)
     ends, lengths, found = np.empty((m - 1, 2), np.int64), np.empty(m - 1), 0
-    for new_ends, new_lengths in spanning_edges(joins.distinct):
+    for new_ends, new_lengths in spanning_edges(joins):
         batch = slice(found, found + len(new_ends))
         ends[batch], lengths[batch], found = new_ends, new_lengths, batch.stop
         yield Step("Linking neighbours", found / m)
-    order = shortest_first(ends, lengths)
+    order = np.argsort(lengths, kind="stable")
     ends, lengths = ends[order], lengths[order]
 
     genie = _begin(ends, joins.copies)
