@@ -149,7 +149,11 @@ def search(boxes: Boxes, costs: Costs, asked: NDArray, heaps: NDArray, places: N
     d, first_leaf = blocks.shape[1], len(axes)
     points, squares, each = np.empty((d, WIDTH)), np.empty(WIDTH), np.empty((3, WIDTH))
     limits, lightness, floors = each[0], each[1], each[2]
-    groups, homes, stack = np.empty(WIDTH, np.int64), np.empty(WIDTH, np.int64), np.empty(64, np.int64)
+    groups, homes, stack = (
+        np.empty(WIDTH, np.int64),
+        np.empty(WIDTH, np.int64),
+        np.empty(64, np.int64),
+    )
     for start in range(0, len(asked), WIDTH):
         queries = asked[start : start + WIDTH]
         best, found, count = heaps[start:], places[start:], len(queries)

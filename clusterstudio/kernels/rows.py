@@ -9,10 +9,12 @@ _BLOCK = 256
 
 
 @kernel
-def measure_rows(metric: Metric, points: NDArray, columns: NDArray, out: NDArray) -> None:
-    """out[i] = the distances from points[i] to every column."""
+def measure_rows(
+    metric: Metric, points: NDArray, columns: NDArray, start: int, out: NDArray
+) -> None:
+    """out[i] = the distances from points[i] to every column from `start` on."""
     n = columns.shape[1]
-    for start in range(0, n, _BLOCK):
-        stop = start + _BLOCK if start + _BLOCK < n else n
+    for at in range(start, n, _BLOCK):
+        stop = at + _BLOCK if at + _BLOCK < n else n
         for i in range(len(points)):
-            distances_to(metric, points[i], columns, start, stop, out[i, start:stop])
+            distances_to(metric, points[i], columns, at, stop, out[i, at - start :])

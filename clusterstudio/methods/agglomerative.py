@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from clusterstudio.core.fit import Fit
-from clusterstudio.core.options import Choice, Item, Number, Switch, option
+from clusterstudio.core.options import Choice, Item, Number, option
 from clusterstudio.core.steps import Work
 from clusterstudio.core.tree import Tree
 from clusterstudio.distances.space import Distance
@@ -12,9 +12,15 @@ from clusterstudio.kernels import chain as rules
 from clusterstudio.methods.centroid import centroid_linkage
 from clusterstudio.methods.chain import chain_bytes, chain_linkage
 from clusterstudio.methods.genie import genie_linkage
-from clusterstudio.methods.joins import Joins, first_copies
+from clusterstudio.methods.joins import Joins, runs_of_copies
 from clusterstudio.methods.method import Method, Problem
 from clusterstudio.methods.spanning import single_linkage
+from clusterstudio.methods.tree_options import (
+    fit_of,
+    leaf_order_option,
+    option_bytes,
+    refine_option,
+)
 from clusterstudio.methods.ward import ward_tree
 
 LINKAGES = Choice(
@@ -110,13 +116,8 @@ class Parameters:
         "1 is single linkage.",
         applies=lambda parameters: parameters.linkage == "genie",
     )
-    refine: bool = option(
-        False,
-        Switch(),
-        "Refine the cut with k-means",
-        "A tree cannot undo an early step. This moves rows to the nearest centre afterwards.",
-        advanced=True,
-    )
+    leaf_order: str = leaf_order_option()
+    refine: bool = refine_option()
 
 
 def _linkage(parameters: Parameters, distance: Distance) -> str:
@@ -143,7 +144,7 @@ def _tree(problem: Problem, linkage: str, gini: float) -> Work[Tree]:
 def _run(problem: Problem, parameters: Parameters) -> Work[Fit]:
     linkage = _linkage(parameters, problem.distance)
     tree = yield from _tree(problem, linkage, parameters.gini)
-    return Fit(tree=tree, chosen={"linkage": linkage}, refines_cut=parameters.refine)
+    return (yield from fit_of(problem.space, tree, parameters, chosen={"linkage": linkage}))
 
 
 def _refusal(parameters: Parameters, distance: Distance, has_gaps: bool) -> str | None:
@@ -159,9 +160,10 @@ def _refusal(parameters: Parameters, distance: Distance, has_gaps: bool) -> str 
 
 def _memory(problem: Problem, parameters: Parameters) -> int:
     linkage = _linkage(parameters, problem.distance)
+    ordering = option_bytes(problem.space, parameters)
     if linkage not in _CHAIN_RULES or (linkage == "ward" and problem.space.is_euclidean):
-        return 0
-    return chain_bytes(len(first_copies(problem.space.points)))
+        return ordering
+    return max(ordering, chain_bytes(len(runs_of_copies(problem.space.points)[1])))
 
 
 def _lighter(parameters: Parameters) -> dict[str, dict[str, Any]]:

@@ -12,7 +12,8 @@ from clusterstudio.methods.neighbours import Index
 
 Edges = tuple[Ints, Floats]  # (edges, 2) their ends, and (edges,) their lengths
 NO_EDGES: Edges = (np.empty((0, 2), np.int64), np.empty(0))
-LISTED = 6
+_LISTED = 6
+_STRIDES = (256, 16, 1)
 
 
 def core_distances(lowest: Floats, copies: Ints, wanted: Ints) -> Floats:
@@ -27,7 +28,7 @@ class Boruvka:
     def __init__(self, index: Index) -> None:
         m = len(index.order)
         self.index, self.places = index, np.arange(m)
-        self.lists, self.costs = np.empty((m, LISTED), np.int64), np.empty((m, LISTED))
+        self.lists, self.costs = np.empty((m, _LISTED), np.int64), np.empty((m, _LISTED))
         self.cores = np.zeros(m)
         self.bounds = np.empty(m)  # no way out that is not listed costs less
         self.groups = np.arange(m)
@@ -47,14 +48,17 @@ class Boruvka:
         yield self.index.order[ends], np.sqrt(costs)
 
     def _list_neighbours(self, copies: Ints, min_samples: int) -> Iterator[Edges]:
-        count = max(LISTED, min(min_samples, len(copies)) - 1)
+        count = max(_LISTED, min(min_samples, len(copies)) - 1)
         for part, best, found in self.index.nearest(self.index.costs(), self.places, count):
             if min_samples > 1:
                 order = np.argsort(best, axis=1, kind="stable")
-                best, found = np.take_along_axis(best, order, 1), np.take_along_axis(found, order, 1)
+                best, found = (
+                    np.take_along_axis(best, order, 1),
+                    np.take_along_axis(found, order, 1),
+                )
                 self.cores[part] = core_distances(best, copies[found], min_samples - copies[part])
-            self.lists[part], self.costs[part] = found[:, :LISTED], best[:, :LISTED]
-            self.bounds[part] = best[:, LISTED - 1 if min_samples > 1 else 0]
+            self.lists[part], self.costs[part] = found[:, :_LISTED], best[:, :_LISTED]
+            self.bounds[part] = best[:, _LISTED - 1 if min_samples > 1 else 0]
             yield NO_EDGES
         if min_samples > 1:
             np.maximum(self.bounds, self.cores, out=self.bounds)
@@ -70,7 +74,7 @@ class Boruvka:
         largest = int(np.bincount(groups).argmax())
         costs = self.index.costs(floors=self.cores, groups=groups)
         in_doubt = np.flatnonzero(groups != largest)
-        for stride in STRIDES:  # a few points first, whose finds narrow the others' search
+        for stride in _STRIDES:  # a few points first, whose finds narrow the others' search
             in_doubt = in_doubt[bounds[in_doubt] < best[groups[in_doubt]]]
             places = in_doubt[::stride].copy()
             for part, lowest, found in self.index.nearest(costs, places, 1, best[groups[places]]):
@@ -89,4 +93,3 @@ class Boruvka:
         numbers = np.cumsum(parents == np.arange(len(parents))) - 1
         self.groups = numbers[parents][self.groups]
         return leaving[is_new]
-STRIDES=(256,16,1)

@@ -2,6 +2,8 @@
 
 from clusterstudio.methods.agglomerative import AGGLOMERATIVE
 from clusterstudio.methods.balanced import BALANCED
+from clusterstudio.methods.divisive import DIVISIVE
+from clusterstudio.methods.hdbscan import HDBSCAN
 from clusterstudio.methods.kmeans import KMEANS
 from clusterstudio.methods.kmedians import KMEDIANS
 from clusterstudio.methods.kmedoids import KMEDOIDS
@@ -13,5 +15,7 @@ _ALL: tuple[Method, ...] = (
     KMEDIANS,
     KMEDOIDS,
     BALANCED,
+    DIVISIVE,
+    HDBSCAN,
 )
 METHODS = {method.name: method for method in _ALL}

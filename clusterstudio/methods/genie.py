@@ -27,7 +27,7 @@ def genie_linkage(joins: Joins, threshold: float) -> Work[Floats]:
     genie = _begin(ends, joins.copies)
     taken, masses, total = np.empty(m - 1, np.int64), np.empty(m - 1), 0.0
     parents, nodes = np.arange(m), joins.nodes.copy()
-    for start, stop in spans(m - 1, first=256):
+    for start, stop in spans(m - 1):
         order_joins(genie, threshold, taken, masses, start, stop)
         edges = taken[start:stop]
         sums = np.cumsum(np.append(total, 2 * masses[start:stop] * lengths[edges] ** 2))

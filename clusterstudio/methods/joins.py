@@ -7,20 +7,38 @@ from clusterstudio.core.steps import Step, Work
 from clusterstudio.distances.space import Space
 
 
+def runs_of_copies(points: Floats) -> tuple[Ints, Ints]:
+    """The rows with identical ones side by side, and where each run begins among them.
+
+    Content order is not enough: under Spearman, say, different rows are the same point.
+    """
+    n, e = points.shape
+    mixers = np.random.default_rng(0).integers(2**64, size=e, dtype=np.uint64) | np.uint64(1)
+    hashes = np.empty(n, np.uint64)
+    for start in range(0, n, size := 1 + 30_000 // e):
+        bits = _bits(points[start : start + size])
+        hashes[start : start + size] = (bits ^ (bits >> np.uint64(31))) @ mixers
+    if np.diff(np.sort(hashes)).all():
+        return np.arange(n), np.arange(n)
+    _, leaders, of_row = np.unique(hashes, return_index=True, return_inverse=True)
+    rows = np.argsort(leaders[of_row], kind="stable")
+    return rows, first_copies(points.take(rows, axis=0))
+
+
 def first_copies(points: Floats) -> Ints:
-    """Where each run of identical rows begins. Rows in content order have one run each."""
-    differs = points[1:] != points[:-1]
-    gaps = np.isnan(points)
-    if gaps.any():
-        differs &= ~(gaps[1:] & gaps[:-1])
-    return np.flatnonzero(np.concatenate([[True], differs.any(axis=1)]))
+    """Where each run of identical rows begins."""
+    bits = _bits(points)
+    return np.flatnonzero(np.append(True, (bits[1:] != bits[:-1]).any(axis=1)))
+
+
+def _bits(points: Floats) -> Ints:
+    """Equal where the values are, counting all gaps as one value and -0 as 0."""
+    return np.fmin(points + 0.0, np.inf).view(np.uint64)
 
 
 def near_origin(points: Floats) -> Floats:
-    """A copy in which columns far from 0 are shifted, exactly, so that means keep their digits."""
-    first = points[0]
-    is_far = (np.abs(points - first) <= np.abs(first) / 2).all(axis=0)
-    return points - np.where(is_far, first, 0.0)
+    """A copy with each column shifted until it touches 0, so that means keep their digits."""
+    return points - np.clip(0.0, points.min(axis=0), points.max(axis=0))
 
 
 class Joins:
@@ -30,17 +48,16 @@ class Joins:
         n = len(space)
         self.rows = np.empty((n - 1, 4))
         self.made = np.zeros(1, np.int64)  # an array, since kernels append too
-        self.firsts = first_copies(space.points)
-        self.copies = np.diff(self.firsts, append=n)
-        self.distinct = space if len(self.firsts) == n else space.take(self.firsts)
-        self.nodes = self._join_copies()  # the node of each distinct row
+        rows, starts = runs_of_copies(space.points)
+        self.copies = np.diff(starts, append=n)
+        self.distinct = space if len(starts) == n else space.take(rows[starts])
+        self.nodes = self._join_copies(rows, starts)  # the node of each distinct row
 
-    def _join_copies(self) -> Ints:
+    def _join_copies(self, nodes: Ints, starts: Ints) -> Ints:
         """In pairs, round after round, which keeps the tree shallow."""
         n = len(self.rows) + 1
-        nodes, sizes = np.arange(n), np.ones(n)
-        ranks = nodes - np.repeat(self.firsts, self.copies)
-        while len(nodes) > len(self.firsts):
+        sizes, ranks = np.ones(n), np.arange(n) - np.repeat(starts, self.copies)
+        while len(nodes) > len(starts):
             is_left = (ranks & 1) == 0
             right = np.flatnonzero(~is_left)
             start, stop = self.made[0], self.made[0] + len(right)

@@ -8,12 +8,12 @@ from clusterstudio.core.arrays import Floats, Ints
 from clusterstudio.core.steps import Work
 from clusterstudio.distances.space import Space
 from clusterstudio.kernels.spanning import grow_prim, join_along
-from clusterstudio.kernels.rows import measure_rows
 from clusterstudio.kernels.threads import in_chunks
 from clusterstudio.methods.boruvka import NO_EDGES, Boruvka, Edges, core_distances
 from clusterstudio.methods.joins import Joins
 from clusterstudio.methods.neighbours import INDEX_FROM, build_index
 from clusterstudio.methods.pacing import portions, spans
+from clusterstudio.methods.rows import distance_rows, rows_a_task
 
 
 def single_linkage(joins: Joins, min_samples: int = 1) -> Work[Floats]:
@@ -43,8 +43,7 @@ def _cores(space: Space, copies: Ints, min_samples: int) -> Generator[Edges, Non
     cores, count = np.zeros(m), min(min_samples, m)
 
     def measure(start: int, stop: int) -> None:
-        distances = np.empty((stop - start, m))
-        measure_rows(space.metric, space.points[start:stop], space.columns, distances)
+        distances = distance_rows(space, start, stop)
         nearest = np.argpartition(distances, count - 1, axis=1)[:, :count]
         lowest = np.take_along_axis(distances, nearest, 1)
         order = np.argsort(lowest, axis=1)
@@ -52,8 +51,8 @@ def _cores(space: Space, copies: Ints, min_samples: int) -> Generator[Edges, Non
         wanted = np.full(stop - start, min_samples)
         cores[start:stop] = core_distances(np.take_along_axis(lowest, order, 1), held, wanted)
 
-    for start, stop in spans(m if min_samples > 1 else 0):
-        in_chunks(measure, stop, 1 + 200_000 // m, start)
+    for start, stop in spans(m if min_samples > 1 else 0, rows_a_task(space)):
+        in_chunks(measure, stop, rows_a_task(space), start)
         yield NO_EDGES
     return cores
 

@@ -13,6 +13,8 @@ from clusterstudio.methods.joins import Joins, near_origin
 from clusterstudio.methods.neighbours import INDEX_FROM, build_index
 from clusterstudio.methods.pacing import portions
 
+_LISTED = 8
+
 
 def ward_tree(space: Space) -> Work[Tree]:
     """The tree of a Euclidean space, with the heights of R's ward.D2."""
@@ -30,7 +32,7 @@ def _by_lists(joins: Joins) -> Work[Floats]:
         sizes=joins.copies.astype(float),
         nodes=joins.nodes.copy(),
         parents=np.arange(m),
-        lists=np.empty((m, LISTED), np.int64),
+        lists=np.empty((m, _LISTED), np.int64),
         bounds=np.empty(m),
         states=np.full(m, MUST_SEARCH, np.int8),
         links=np.empty(m, np.int64),
@@ -48,18 +50,16 @@ def _by_lists(joins: Joins) -> Work[Floats]:
         live = live[clusters.parents[live] == live]
     return (yield from joins.by_height())
 
-LISTED = 8
+
 def _renew_lists(clusters: Clusters, live: Ints, step: Step) -> Work[Ints]:
     """Returns the live clusters in an order that keeps neighbours together."""
     index = yield from build_index(clusters.centers.take(live, axis=0), step)
     live = live[index.order]
     costs = index.costs(lightness=1 / clusters.sizes[live])
     places = np.flatnonzero(clusters.states[live] == MUST_SEARCH)
-    if DEBUG: print(len(live), len(places), end='; ')
     names = np.append(live, -1)
     for part, best, found in index.nearest(costs, places, clusters.lists.shape[1]):
         asked = live[places[part]]
         clusters.lists[asked], clusters.bounds[asked] = names[found], best[:, 0]
         yield step
     return live
-DEBUG = False
