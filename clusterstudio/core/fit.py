@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from numpy.typing import NDArray
+
 from clusterstudio.core.arrays import Floats, FrozenArrays, Ints
 from clusterstudio.core.notes import Note
 from clusterstudio.core.tree import Tree
@@ -41,4 +43,5 @@ class Fit(FrozenArrays):
     figures: Mapping[str, Any] = field(default_factory=dict)  # for the summary: "bic", "iterations"
     chosen: Mapping[str, Any] = field(default_factory=dict)  # what its `auto` options became
     keeps_numbering: bool = False  # the user gave the centres, and so their order
+    model: Mapping[str, NDArray[Any]] | None = None  # a fitted mixture, for placing new rows
     notes: tuple[Note, ...] = ()
