@@ -8,6 +8,7 @@ from clusterstudio.methods.kmeans import KMEANS
 from clusterstudio.methods.kmedians import KMEDIANS
 from clusterstudio.methods.kmedoids import KMEDOIDS
 from clusterstudio.methods.method import Method
+from clusterstudio.methods.mixture import MIXTURE
 
 _ALL: tuple[Method, ...] = (
     AGGLOMERATIVE,
@@ -17,5 +18,6 @@ _ALL: tuple[Method, ...] = (
     BALANCED,
     DIVISIVE,
     HDBSCAN,
+    MIXTURE,
 )
 METHODS = {method.name: method for method in _ALL}
