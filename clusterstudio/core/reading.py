@@ -127,6 +127,13 @@ class Reading:
     skip_lines: int | None = option(
         None, LINES, "Lines above", "Lines above the table, such as titles and comments."
     )
+    skip_under_header: int | None = option(
+        None,
+        LINES,
+        "Lines under header",
+        "Lines between header and data, such as units.",
+        advanced=True,
+    )
     skip_footer: int | None = option(
         None, LINES, "Lines below", "Lines with text below the table, such as totals and footnotes."
     )

@@ -39,6 +39,7 @@ class Table:
     format: str = ""  # in words: "Delimited text", "Excel workbook"
     sheets: tuple[str, ...] = ()  # what Reading.sheet can name
     preview: tuple[str, ...] = ()  # the first lines of the file, as they stand
+    export_separator: str = ","  # the one that the user's spreadsheet expects in a CSV file
 
     @cached_property
     def frame(self) -> pl.DataFrame:
@@ -47,7 +48,7 @@ class Table:
 
     @cached_property
     def cells(self) -> pl.DataFrame:
-        """The same rows and columns as text, each cell as the user wrote it."""
+        """The same rows and columns as text, each cell as the user wrote it; null if empty."""
         return self.load_cells()
 
     @cached_property
@@ -65,9 +66,3 @@ class Table:
     def features(self) -> list[str]:
         """Names of the columns that are clustered by default."""
         return [column.name for column in self.columns if column.used]
-
-    @property
-    def export_separator(self) -> str:
-        """The separator that the user's own spreadsheet expects in a CSV file."""
-        reading = self.reading
-        return ";" if reading.separator == "semicolon" or reading.decimal == "comma" else ","

@@ -1,0 +1,161 @@
+"""Cuts a grid into its header, its rows of data, and the lines that are neither."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from clusterstudio.core.arrays import Floats, Ints
+from clusterstudio.core.notes import Fix, Note
+from clusterstudio.core.reading import Reading
+from clusterstudio.core.words import count
+from clusterstudio.data import layout
+from clusterstudio.data.cells import without_marks
+from clusterstudio.data.draft import quoted
+from clusterstudio.data.grid import JUDGED_COLUMNS, Grid
+from clusterstudio.data.layout import Body, Row
+from clusterstudio.data.numbers import Notation, parse_numbers
+from clusterstudio.data.spelling import Kind
+from clusterstudio.data.stacks import CELL, apply, stack
+
+_HEAD_ROWS = 1000
+_TAIL_ROWS = 200
+_CLUSTER3_ROWS = ("EWEIGHT", "EORDER", "AID")
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    reading: Reading
+    body: Body
+    header: Row | None
+    under_header: Ints  # lines of the grid, as are the rows
+    rows: Ints
+    notes: tuple[Note, ...]
+
+
+def cut_grid(grid: Grid, lines: Ints, reading: Reading) -> Cut:
+    """`lines` are those that are not blank, from reading.skip_lines on."""
+    marks = reading.missing_marks
+    judged = replace(grid, cells=without_marks(grid.cells[:, :JUDGED_COLUMNS], marks))
+    head = judged.rows(lines, range(min(len(lines), _HEAD_ROWS)))
+    body = _sample(judged, lines, min(1, len(lines) - 1))
+    start, has_header = layout.find_start(head, body)
+    if reading.skip_lines is not None:
+        start, has_header = 0, has_header and start == 0
+    notes = _left_out(head[:start], "above the table", "skip_lines")
+    if reading.header is not None:
+        has_header = reading.header
+    elif has_header and body.values_in(head[start]) and len(head[start].filled) >= body.fill:
+        notes += _numbered_header(head[start])
+    first = start + has_header
+    if 1 < first < len(lines):
+        body = _sample(judged, lines, first)
+
+    under = reading.skip_under_header if has_header else 0
+    if under is None:
+        under = _count_under_header(grid, lines[first:], head[first : first + 5], body)
+        shown = [row for row in head[first : first + under] if row.filled[0] not in _CLUSTER3_ROWS]
+        notes += _left_out(shown, "under the header", "skip_under_header")
+    rows = lines[first + under :]
+    footer = reading.skip_footer
+    if footer is None:
+        tail = judged.rows(rows, range(max(len(rows) - _TAIL_ROWS, 1), len(rows)))
+        footer = layout.count_footer(tail, body)
+        if footer < len(tail) and _sums_the_rest(grid, rows[: len(rows) - footer], -1, body):
+            footer += 1
+        notes += _left_out(tail[len(tail) - footer :], "below the table", "skip_footer")
+    rows = rows[: max(len(rows) - footer, 0)]
+
+    header = head[start] if has_header else None
+    interruptions = _interruptions(judged, rows, header, body)
+    notes += _left_out(interruptions, "of comments or repeated headings", None)
+    reading = replace(
+        reading,
+        skip_lines=int(lines[start]) if reading.skip_lines is None else reading.skip_lines,
+        header=has_header,
+        skip_under_header=under if has_header else None,
+        skip_footer=footer,
+    )
+    rows = np.delete(rows, np.searchsorted(rows, [row.line for row in interruptions]))
+    return Cut(reading, body, header, lines[first : first + under], rows, tuple(notes))
+
+
+def _sample(grid: Grid, lines: Ints, first: int) -> Body:
+    places = np.unique(np.linspace(first, len(lines) - 1, 60).astype(int))
+    return Body(grid.rows(lines, places.tolist()))
+
+
+def _count_under_header(grid: Grid, lines: Ints, rows: Sequence[Row], body: Body) -> int:
+    for i, row in enumerate(rows[: len(lines) - 1]):
+        is_heading = row.filled[0] in _CLUSTER3_ROWS or layout.is_under_header(row, body)
+        if not is_heading and not (
+            layout.is_total(row, body) and _sums_the_rest(grid, lines[i:], 0, body)
+        ):
+            return i
+    return len(rows[: len(lines) - 1])
+
+
+def _sums_the_rest(grid: Grid, lines: Ints, place: int, body: Body) -> bool:
+    """Whether the first or last row adds up the others, whatever it is called."""
+    columns = [j for j, kind in body.kinds.items() if kind is not Kind.DATE][:8]
+    if len(lines) < 4 or not columns:
+        return False
+    own = grid.rows(lines, [place % len(lines)])[0]
+    needed = 1 if layout.is_total(own, body) else max(2, len(columns) // 2)
+
+    def claimed_and_parts(rows: Ints, decimal: str) -> tuple[Floats, Floats]:
+        cells = stack(grid.cells[:, columns][rows].get_columns())
+        values = parse_numbers(cells, Notation(decimal)).values.reshape(len(columns), -1)
+        values = np.where(np.abs(values) < 1e100, values, 0)
+        return values[:, place], np.delete(values, place, axis=1)
+
+    for decimal in ("point", "comma"):
+        # A few rows show at once that an ordinary row is no total.
+        claimed, parts = claimed_and_parts(
+            lines[np.r_[:50, -50:0]] if len(lines) > 100 else lines, decimal
+        )
+        if ((claimed > 0) & (claimed >= 0.999 * np.abs(parts).sum(axis=1))).sum() < needed:
+            continue
+        claimed, parts = claimed_and_parts(lines, decimal)
+        # Small whole numbers add up by chance.
+        is_telling = (np.count_nonzero(parts, axis=1) >= 3) & (claimed > 30)
+        if (is_telling & np.isclose(claimed, parts.sum(axis=1), rtol=1e-4)).sum() >= needed:
+            return True
+    return False
+
+
+def _interruptions(grid: Grid, lines: Ints, header: Row | None, body: Body) -> list[Row]:
+    """Comments among the data, and the header again where files were joined."""
+    if not len(lines):
+        return []
+    suspect = CELL.str.starts_with("#") | CELL.str.starts_with("//")
+    if header and header.cells[0]:
+        suspect |= header.cells[0] == CELL
+    places = apply(grid.take(lines)[:, 0], suspect).arg_true().to_list()
+    if len(places) > min(len(lines) / 2, 10_000):
+        return []
+    return [
+        row
+        for row in grid.rows(lines, places)
+        if (header and row.cells == header.cells and len(row.filled) > 1)
+        or (body.is_remark(row) and body.kinds and not body.values_in(row) and " " in row.cells[0])
+    ]
+
+
+def _left_out(rows: Sequence[Row], place: str, option: str | None) -> list[Note]:
+    if not rows:
+        return []
+    start = quoted(" ".join(rows[0].filled))
+    text = f"Left out {count(len(rows), 'line')} {place}, starting {start}"
+    if option is None:
+        return [Note(f"{text}.")]
+    fixes = [] if option == "skip_lines" else [Fix("Keep as data", {option: 0})]
+    return [Note(f"{text} (--{option.replace('_', '-')}).", fixes)]
+
+
+def _numbered_header(header: Row) -> list[Note]:
+    if any(kind is Kind.TEXT for kind in header.kinds):
+        return []
+    text = f"The first row, {quoted(' '.join(header.filled))}, is read as the names of the columns."
+    fix = Fix("It is data", {"header": False})
+    return [Note(f"{text} If it is data, turn the header off (--header no).", [fix], warning=True)]

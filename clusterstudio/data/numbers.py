@@ -1,0 +1,82 @@
+"""Text to numbers, once the decimal mark is known."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from clusterstudio.core.arrays import Floats
+from clusterstudio.core.reading import MARK_SIGNS
+from clusterstudio.data import spelling
+from clusterstudio.data.stacks import CELL, apply
+
+TIDIED = CELL.str.replace_many(spelling.LOOKALIKES).str.strip_chars()
+IS_GAP = CELL.str.to_lowercase().is_in(spelling.GAPS_AMONG_NUMBERS)  # of a tidied cell
+UNIT = CELL.str.strip_chars("0123456789.,' +-()")
+
+
+@dataclass(frozen=True)
+class Notation:
+    decimal: str = "point"
+    thousands: str | None = None  # None allows any
+    strict: bool = False  # else a cell that only the other decimal mark explains is read by it
+    exact_points: bool = False  # plain numbers were stored as numbers, as in a workbook
+
+
+@dataclass(frozen=True, eq=False)
+class Parsed:
+    values: Floats  # NaN for gaps and for text; infinities are kept
+    spelled: pl.DataFrame  # position, cell, decimal: the numbers that were not plainly written
+    strays: pl.DataFrame  # position, cell: text that is neither a number nor a gap
+
+
+def parse_numbers(cells: pl.Series, notation: Notation) -> Parsed:
+    """Nearly all cells are plain; each slower way of reading sees only what is left."""
+    first = _plain("point" if notation.exact_points else notation.decimal)
+    found = apply(cells, first)
+    values = found.to_numpy()
+    left = pl.DataFrame(schema={"position": pl.get_index_type(), "cell": pl.String})
+    spelled = [left.with_columns(decimal=pl.lit(""))]
+    if found.null_count() == cells.null_count():
+        return Parsed(values, spelled[0], left)
+
+    positions = (found.is_null() & cells.is_not_null()).arg_true()
+    left = pl.DataFrame({"position": positions, "cell": apply(cells.gather(positions), TIDIED)})
+    values = np.require(values, requirements="W")
+    ways = [("", first), (notation.decimal, _spelled(notation.decimal, notation.thousands))]
+    if not notation.strict:
+        other = spelling.other_mark(notation.decimal)
+        ways.append((other, _spelled(other, notation.thousands)))
+    for decimal, way in ways:
+        if left.is_empty():
+            break
+        found = apply(left["cell"], way)
+        read = left.filter(found.is_not_null())
+        values[read["position"].to_numpy()] = found.drop_nulls().to_numpy()
+        if decimal:
+            spelled.append(read.with_columns(decimal=pl.lit(decimal)))
+        left = left.filter(found.is_null() & ~apply(left["cell"], IS_GAP))
+    return Parsed(values, pl.concat(spelled), left)
+
+
+def is_number(decimal: str, thousands: str | None) -> pl.Expr:
+    """Whether a tidied cell is a number with these marks."""
+    groupings = spelling.groupings_for(decimal, thousands)
+    return CELL.str.contains(spelling.number_pattern(decimal, groupings))
+
+
+def _plain(decimal: str) -> pl.Expr:
+    if decimal == "point":
+        return CELL.cast(pl.Float64, strict=False)
+    number = CELL.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    return pl.when(~CELL.str.contains(".", literal=True)).then(number)
+
+
+def _spelled(decimal: str, thousands: str | None) -> pl.Expr:
+    marks = {MARK_SIGNS[mark]: "" for mark in spelling.groupings_for(decimal)}
+    digits = CELL.str.strip_chars(spelling.UNIT_SIGNS + " +-()")
+    size = digits.str.replace_many(marks | {MARK_SIGNS[decimal]: "."}).cast(
+        pl.Float64, strict=False
+    )
+    negative = CELL.str.contains(r"^[^0-9]*[-(]|[0-9]-")  # but 12,- is a round price
+    return pl.when(is_number(decimal, thousands)).then(size * (1 - 2 * negative.cast(pl.Int8)))

@@ -1,0 +1,28 @@
+"""Keeps Stop prompt while a library reads a whole file in one call."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar
+
+from clusterstudio.core.steps import Step, Work
+
+T = TypeVar("T")
+
+
+def waiting_for(call: Callable[[], T], stage: str) -> Work[T]:
+    """If the work is stopped, the call runs to its end unheeded."""
+    answer: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            answer.set_result(call())
+        except BaseException as error:  # a Rust panic is no Exception
+            answer.set_exception(error)
+
+    thread = threading.Thread(target=run, name="reader", daemon=True)
+    thread.start()
+    while thread.is_alive():
+        yield Step(stage)
+        thread.join(0.05)
+    return answer.result()
