@@ -5,14 +5,15 @@ reader, so nothing stale can be shown.
 """
 
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Generator
 from typing import Any, TypeAlias
 
 from clusterstudio.core.steps import Step
 
-# Something to do on the window's thread, such as taking in a result.
-Delivery: TypeAlias = Callable[[], None]
+# New values for fields of the state, or something to do on the window's thread.
+Delivery: TypeAlias = dict[str, Any] | Callable[[], None]
 Errand: TypeAlias = Generator[Step | Delivery, None, Any]
 
 
@@ -22,6 +23,7 @@ class Job:
         self.step = Step("Starting")
         self.deliveries: deque[Delivery] = deque()
         self.error: Exception | None = None
+        self.started = time.monotonic()
         self.has_ended = False
         self.is_cancelled = False
         earlier = after._thread if after else None

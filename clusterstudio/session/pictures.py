@@ -13,6 +13,7 @@ from clusterstudio.core.words import count
 from clusterstudio.kernels.leaves import close_forest
 from clusterstudio.session.colors import inherited
 
+MOST_MARKS = 4_000  # more points than this are drawn as an image
 _MOST_FRAMES = 200
 _MOST_FRAME_BYTES = 64 * 2**20
 _MERGE_FRAMES = 40

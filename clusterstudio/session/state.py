@@ -28,6 +28,7 @@ class Document:
     options: Mapping[str, Any] = field(default_factory=dict)
     reading: Mapping[str, Any] = field(default_factory=dict)  # the guesses that were overruled
     look: Look = Look()
+    pasted: str | None = None  # the text that the table was read from, where there is no file
     about: str = ""  # an example's line and credit
 
     @cached_property
@@ -56,6 +57,7 @@ class State:
     cophenetic: tuple[float, bool] | None = None  # the correlation, and whether from a sample
 
     selection: Mask | None = None  # over the rows of `table`
+    measured: tuple[Mask, Prepared, str] | None = None  # two selected rows' distance, in words
     activity: Step | None = None  # the latest progress of any job
     is_running: bool = False  # the result for the present settings is on its way
     refusal: Note | None = None  # why the present settings give no result
@@ -86,6 +88,11 @@ class State:
     def is_unsaved(self) -> bool:
         now, then = self.document, self.saved
         return now.table is not None and (now.table, now.options) != (then.table, then.options)
+
+    @property
+    def selected_distance(self) -> str:
+        rows, prepared, words = self.measured or (None, None, "")
+        return words if rows is self.selection and prepared is self.prepared else ""
 
     def differs(self, other: "State", *names: str) -> bool:
         """Whether any of these fields is another object; what changes is always replaced."""

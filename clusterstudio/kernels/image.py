@@ -1,0 +1,70 @@
+"""Many points as one image, in which overlapping colours blend instead of hiding each other."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clusterstudio.kernels.compiling import kernel
+
+
+@kernel
+def _add_points(
+    points: NDArray, codes: NDArray, inks: NDArray, frame: NDArray, stamp: NDArray, sums: NDArray
+) -> None:
+    reach = len(stamp) - 1
+    height, width = sums.shape[0] - reach, sums.shape[1] - reach
+    for i in range(len(points)):
+        x, y = (points[i, 0] - frame[0]) * frame[1], (points[i, 1] - frame[2]) * frame[3]
+        if not (0 <= x < width and 0 <= y < height):
+            continue
+        row, column, code = np.uint64(y), np.uint64(x), np.uint64(codes[i])
+        red, green, blue, weight = inks[code, 0], inks[code, 1], inks[code, 2], inks[code, 3]
+        for down in range(np.uint64(reach + 1)):
+            for across in range(np.uint64(reach + 1)):
+                share = stamp[down, across]
+                sums[row + down, column + across, 0] += share * red
+                sums[row + down, column + across, 1] += share * green
+                sums[row + down, column + across, 2] += share * blue
+                sums[row + down, column + across, 3] += share * weight
+
+
+@kernel
+def _to_pixels(sums: NDArray, pixels: NDArray) -> None:
+    for i in range(len(pixels)):
+        weight = sums[4 * i + 3]
+        # Premultiplied ARGB. One point is half opaque, and a crowd approaches solid.
+        scale = np.float32(1) / (weight + np.float32(0.7))
+        pixels[i] = (
+            np.int32(np.float32(255) * weight * scale) << 24
+            | np.int32(sums[4 * i] * scale) << 16
+            | np.int32(sums[4 * i + 1] * scale) << 8
+            | np.int32(sums[4 * i + 2] * scale)
+        )
+
+
+def points_image(
+    points: NDArray,
+    codes: NDArray,
+    inks: NDArray,
+    frame: tuple[float, float, float, float],
+    size: tuple[int, int],
+    radius: float,
+) -> NDArray:
+    """(height + 2r, width + 2r) premultiplied ARGB, r being the radius rounded down.
+
+    Point i has the ink inks[codes[i]]: red, green and blue to 255, and a weight. The frame is
+    the x of the left edge, pixels for a unit of x, the y of the top edge, and pixels for a unit of y.
+    """
+    reach = int(radius)
+    offsets = np.arange(-reach, reach + 1)
+    stamp = np.clip(radius + 0.5 - np.hypot(offsets, offsets[:, None]), 0, 1).astype(np.float32)
+    weighted = np.c_[inks[:, :3] * inks[:, 3:], inks[:, 3]].astype(np.float32)
+    sums = np.zeros((size[1] + 2 * reach, size[0] + 2 * reach, 4), np.float32)
+    _add_points(points, codes.astype(np.int32), weighted, np.array(frame, float), stamp, sums)
+    pixels = np.empty(sums.shape[:2], np.uint32)
+    _to_pixels(sums.reshape(-1), pixels.reshape(-1))
+    return pixels
+
+
+def compile_image() -> None:
+    """Called on a worker, so that the first drawing does not freeze the window."""
+    points_image(np.zeros((1, 2)), np.zeros(1), np.ones((1, 4)), (0, 1, 0, 1), (1, 1), 1)

@@ -1,0 +1,143 @@
+"""The job behind the plots: the result first, then the guide tree and the elbow curve."""
+
+import time
+from collections.abc import Generator
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from clusterstudio.analysis.cophenetic import cophenetic_correlation
+from clusterstudio.analysis.projection import project
+from clusterstudio.core.arrays import Ints
+from clusterstudio.core.result import Result
+from clusterstudio.core.steps import Step, Work
+from clusterstudio.kernels.image import compile_image
+from clusterstudio.pipeline.elbow import fitted_curve, ready_curve
+from clusterstudio.pipeline.guide import guide_for, sample_of
+from clusterstudio.pipeline.run import Run, get_prepared, get_run
+from clusterstudio.session.colors import inherited
+from clusterstudio.session.job import Delivery, Errand
+from clusterstudio.session.pictures import (
+    MOST_MARKS,
+    Picture,
+    forest_of,
+    merge_frames,
+    result_picture,
+    step_picture,
+    with_frame,
+)
+from clusterstudio.session.state import State
+
+T = TypeVar("T")
+_LEAST_PAUSE = 0.025  # seconds between pictures
+
+
+class _Camera:
+    """Keeps every picture of a run for the replay, and shows as many as it cheaply can."""
+
+    def __init__(self, n_rows: int) -> None:
+        self.n_rows = n_rows
+        self.frames: tuple[Step, ...] = ()
+        self.shown: Picture | None = None
+
+    def film(self, work: Work[T]) -> Generator[Step | Delivery, None, T]:
+        due = time.monotonic() + _LEAST_PAUSE
+        while True:
+            try:
+                step = next(work)
+            except StopIteration as end:
+                return end.value
+            yield step
+            if step.labels is not None:
+                self.frames = with_frame(self.frames, step)
+            if (now := time.monotonic()) < due:
+                continue
+            if step.labels is not None:
+                self.shown = step_picture(self.frames)
+                yield {"picture": self.shown, "frames": self.frames, "frame": len(self.frames) - 1}
+            elif step.merges is not None:
+                yield {"forest": forest_of(step.merges, self.n_rows)}
+            else:
+                continue
+            due = now + min(0.5, max(_LEAST_PAUSE, 12 * (time.monotonic() - now)))
+
+
+def analysis(state: State) -> Errand:
+    """`state` is as it was when the job began; whatever in it still holds is used again."""
+    table, settings = state.document.table, state.document.settings
+    assert table is not None
+    prepared = yield from get_prepared(table, settings, state.prepared)
+    if prepared is not state.prepared:
+        yield Step("Laying out the points")
+        if len(prepared.features) > MOST_MARKS:
+            compile_image()
+        projection = project(prepared.features, prepared.distance, prepared.space)
+        yield {"prepared": prepared, "projection": projection, **CLEARED_PLOTS}
+    camera = _Camera(len(prepared.features))
+    run = yield from camera.film(get_run(prepared, settings, state.run))
+    before = state.run if state.run and state.run.prepared is prepared else None
+    is_same_fit = before is not None and before.fitted is run.fitted
+    frames = state.frames if is_same_fit and not camera.frames else camera.frames
+    # The guide tree and the curve's points depend on everything but k.
+    is_same_curve = before is not None and replace(before.settings, k=settings.k) == settings
+    guide = run.fitted.guide or (state.guide if is_same_curve else None)
+    curve = ready_curve(run) or (state.curve if is_same_curve else None)
+    colors = colors_for(run.result, state, camera.shown)
+    yield shown_run(run, colors, frames) | {"guide": guide, "curve": curve}
+
+    tree = run.fitted.fit.tree
+    if tree is not None:
+        if run.fitted.spreads is not None:
+            work = cophenetic_correlation(prepared.space, tree, settings.seed)
+            yield {"cophenetic": (yield from work)}
+        return
+    if guide is None:
+        problem = prepared.problem(seed=settings.seed)
+        guide = yield from _Camera(len(sample_of(problem))).film(guide_for(problem))
+        _ = guide.tree.order
+        yield {"guide": guide, "forest": None}
+    if run.fitted.fit.curve is None and (curve is None or curve.is_share):
+        for item in fitted_curve(run, guide, curve):
+            yield item if isinstance(item, Step) else {"curve": item}
+
+
+CLEARED_PLOTS: dict[str, Any] = {
+    "picture": None,
+    "frames": (),
+    "frame": None,
+    "forest": None,
+    "guide": None,
+    "curve": None,
+    "cophenetic": None,
+}
+
+
+def colors_for(result: Result, state: State, on_screen: Picture | None = None) -> Ints:
+    """Taken over from what the user was last looking at."""
+    if on_screen is not None:
+        return inherited(on_screen.members, on_screen.colors, result.members, result.k)
+    old = state.result
+    if old is None or state.colors is None or old.table is not result.table:
+        return np.arange(result.k)
+    if old.features is result.features:
+        return inherited(old.members, state.colors, result.members, result.k)
+    return inherited((old.labels - 1).clip(-1), state.colors, (result.labels - 1).clip(-1), result.k)
+
+
+def shown_run(run: Run, colors: Ints, frames: tuple[Step, ...] = ()) -> dict[str, Any]:
+    """The fields of the state that a finished run fills."""
+    result = run.result
+    if run.fitted.spreads is not None and result.fit.tree and not result.fit.refines_cut:
+        frames = merge_frames(result.fit.tree, result.k)
+    _ = result.labels, result.column_moments  # worked out here, not while painting
+    return {
+        "run": run,
+        "colors": colors,
+        "picture": result_picture(result, colors, frames),
+        "frames": frames,
+        "frame": None,
+        "forest": None,
+        "is_running": False,
+        "refusal": None,
+    }
