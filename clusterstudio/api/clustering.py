@@ -1,4 +1,4 @@
-"""The Python door: thin calls into the pipeline."""
+"""Read, cluster and measure distances."""
 
 import os
 from pathlib import Path

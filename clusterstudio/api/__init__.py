@@ -1,0 +1,1 @@
+"""The Python door: thin calls into the pipeline."""
