@@ -21,6 +21,7 @@ class Curve(FrozenArrays):
     pick: int | None = None  # the knee, or the best
     is_share: bool = False  # shown as percentages
     remark: str = ""  # "from a sample of 5,000 rows"
+    errors: Floats | None = None  # (points,) half the height of each error bar, for one line
 
 
 @dataclass(frozen=True, eq=False)
