@@ -108,6 +108,15 @@ def if_above(typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
 
 
 @_typed
+def sqrt(typing: Any, lanes: Any) -> Any:
+    def build(builder: Any, lanes: Any) -> Any:
+        kind, name = ir.FunctionType(_FLOATS, [_FLOATS]), f"llvm.sqrt.v{WIDTH}f64"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [lanes])
+
+    return _LANES(lanes), _lower(build)
+
+
+@_typed
 def total(typing: Any, lanes: Any) -> Any:
     def build(builder: Any, lanes: Any) -> Any:
         while (half := lanes.type.count // 2) > 0:
