@@ -16,7 +16,7 @@ def _add_points(
         x, y = (points[i, 0] - frame[0]) * frame[1], (points[i, 1] - frame[2]) * frame[3]
         if not (0 <= x < width and 0 <= y < height):
             continue
-        row, column, code = np.uint64(y), np.uint64(x), np.uint64(codes[i])
+        row, column, code = np.uint64(y), np.uint64(x), np.uint64(codes[i] + 1)
         red, green, blue, weight = inks[code, 0], inks[code, 1], inks[code, 2], inks[code, 3]
         for down in range(np.uint64(reach + 1)):
             for across in range(np.uint64(reach + 1)):
@@ -51,7 +51,7 @@ def points_image(
 ) -> NDArray:
     """(height + 2r, width + 2r) premultiplied ARGB, r being the radius rounded down.
 
-    Point i has the ink inks[codes[i]]: red, green and blue to 255, and a weight. The frame is
+    Point i has the ink inks[codes[i] + 1]: red, green and blue to 255, and a weight. The frame is
     the x of the left edge, pixels for a unit of x, the y of the top edge, and pixels for a unit of y.
     """
     reach = int(radius)
@@ -59,7 +59,9 @@ def points_image(
     stamp = np.clip(radius + 0.5 - np.hypot(offsets, offsets[:, None]), 0, 1).astype(np.float32)
     weighted = np.c_[inks[:, :3] * inks[:, 3:], inks[:, 3]].astype(np.float32)
     sums = np.zeros((size[1] + 2 * reach, size[0] + 2 * reach, 4), np.float32)
-    _add_points(points, codes.astype(np.int32), weighted, np.array(frame, float), stamp, sums)
+    points, codes = points.view(), np.ascontiguousarray(codes, np.int32).view()
+    points.flags.writeable = codes.flags.writeable = False  # or each kind would be compiled
+    _add_points(points, codes, weighted, np.array(frame, float), stamp, sums)
     pixels = np.empty(sums.shape[:2], np.uint32)
     _to_pixels(sums.reshape(-1), pixels.reshape(-1))
     return pixels
@@ -67,4 +69,4 @@ def points_image(
 
 def compile_image() -> None:
     """Called on a worker, so that the first drawing does not freeze the window."""
-    points_image(np.zeros((1, 2)), np.zeros(1), np.ones((1, 4)), (0, 1, 0, 1), (1, 1), 1)
+    points_image(np.zeros((1, 2)), np.zeros(1), np.ones((2, 4)), (0, 1, 0, 1), (1, 1), 1)

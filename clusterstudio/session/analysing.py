@@ -23,6 +23,7 @@ from clusterstudio.session.pictures import (
     Picture,
     forest_of,
     merge_frames,
+    outline_of,
     result_picture,
     step_picture,
     with_frame,
@@ -84,9 +85,13 @@ def analysis(state: State) -> Errand:
     guide = run.fitted.guide or (state.guide if is_same_curve else None)
     curve = ready_curve(run) or (state.curve if is_same_curve else None)
     colors = colors_for(run.result, state, camera.shown)
-    yield shown_run(run, colors, frames) | {"guide": guide, "curve": curve}
-
     tree = run.fitted.fit.tree
+    drawn, outline = tree or (guide and guide.tree), state.outline
+    if outline is None or outline.tree is not drawn:
+        outline = outline_of(drawn) if drawn else None
+    beside = {"guide": guide, "curve": curve, "outline": outline, "cophenetic": None}
+    yield shown_run(run, colors, frames) | beside
+
     if tree is not None:
         if run.fitted.spreads is not None:
             work = cophenetic_correlation(prepared.space, tree, settings.seed)
@@ -95,8 +100,7 @@ def analysis(state: State) -> Errand:
     if guide is None:
         problem = prepared.problem(seed=settings.seed)
         guide = yield from _Camera(len(sample_of(problem))).film(guide_for(problem))
-        _ = guide.tree.order
-        yield {"guide": guide, "forest": None}
+        yield {"guide": guide, "outline": outline_of(guide.tree), "forest": None}
     if run.fitted.fit.curve is None and (curve is None or curve.is_share):
         for item in fitted_curve(run, guide, curve):
             yield item if isinstance(item, Step) else {"curve": item}
@@ -108,6 +112,7 @@ CLEARED_PLOTS: dict[str, Any] = {
     "frame": None,
     "forest": None,
     "guide": None,
+    "outline": None,
     "curve": None,
     "cophenetic": None,
 }
@@ -122,7 +127,9 @@ def colors_for(result: Result, state: State, on_screen: Picture | None = None) -
         return np.arange(result.k)
     if old.features is result.features:
         return inherited(old.members, state.colors, result.members, result.k)
-    return inherited((old.labels - 1).clip(-1), state.colors, (result.labels - 1).clip(-1), result.k)
+    return inherited(
+        (old.labels - 1).clip(-1), state.colors, (result.labels - 1).clip(-1), result.k
+    )
 
 
 def shown_run(run: Run, colors: Ints, frames: tuple[Step, ...] = ()) -> dict[str, Any]:

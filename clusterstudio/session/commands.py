@@ -1,10 +1,11 @@
 """What a click means, in terms of options."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
-from clusterstudio.core.arrays import Ints, Mask
+from clusterstudio.core.arrays import Floats, Ints, Mask
 from clusterstudio.core.errors import ClusterStudioError
 from clusterstudio.core.notes import Fix
 from clusterstudio.core.options import options_of
@@ -17,6 +18,7 @@ from clusterstudio.pipeline.elbow import density_levels
 from clusterstudio.pipeline.preparing import refusal
 from clusterstudio.pipeline.settings import settings_from, updated
 from clusterstudio.session.job import Errand
+from clusterstudio.session.naming import marked
 from clusterstudio.session.opening import read_again
 from clusterstudio.session.session import Action, Session
 from clusterstudio.session.state import Document, State
@@ -68,6 +70,20 @@ def tick(session: Session, names: Iterable[str], on: bool, **changes: object) ->
     ticked = ticked | names if on else ticked - names
     columns = [column.name for column in document.table.columns if column.name in ticked]
     session.change(columns=columns, **changes)
+
+
+def mark(session: Session, number: int, **changes: str) -> None:
+    """Give a cluster a name or a colour."""
+    document, result = session.state.document, session.state.result
+    if result is not None and 1 <= number <= result.k:
+        marks = marked(document.marks, result, number, **changes)
+        session.decide(replace(document, marks=marks))
+
+
+def place_center(session: Session, center: Floats, is_first: bool) -> None:
+    start = getattr(session.state.document.settings.parameters, "start", None)
+    earlier = () if is_first or not isinstance(start, tuple) else start
+    session.change(start=[*earlier, np.nan_to_num(center)])
 
 
 def set_role(session: Session, names: list[str], role: str) -> None:

@@ -22,7 +22,7 @@ class Job:
         """`after` is the job that this one replaces, which must first let go of its memory."""
         self.step = Step("Starting")
         self.deliveries: deque[Delivery] = deque()
-        self.error: Exception | None = None
+        self.error: BaseException | None = None
         self.started = time.monotonic()
         self.has_ended = False
         self.is_cancelled = False
@@ -43,7 +43,7 @@ class Job:
             errand.close()
         except StopIteration:
             pass
-        except Exception as error:  # the session shows it; a thread has nowhere to raise it to
+        except BaseException as error:  # polars panics with one; the session shows it
             self.error = error
         finally:
             self.has_ended = True

@@ -15,7 +15,7 @@ from clusterstudio.kernels.moments import moments
 from clusterstudio.pipeline.preparing import Prepared
 
 COLUMN, COMPONENT, PER_ROW = "column:", "component:", "row:"
-NO_AXIS = "none"
+NO_AXIS, SQUARES = "none", "squares"
 _MOST_LEVELS = 60
 
 
@@ -26,6 +26,8 @@ class Look:
     x: str = ""
     y: str = ""
     color: str = ""
+    heights: str = ""  # SQUARES shows Ward's heights as the rise in the sum of squares
+    measure: str = ""  # of the curve against k
 
 
 @dataclass(frozen=True, eq=False)

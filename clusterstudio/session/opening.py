@@ -6,11 +6,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from clusterstudio.core.errors import ClusterStudioError
 from clusterstudio.core.notes import Note
 from clusterstudio.core.options import changed
 from clusterstudio.core.reading import Reading
-from clusterstudio.core.row_list import row_mask
+from clusterstudio.core.row_list import row_mask, with_rows
 from clusterstudio.core.steps import Work
 from clusterstudio.core.table import Table
 from clusterstudio.data.examples import Example
@@ -36,7 +38,9 @@ def _read(
                 table = yield from read_file(path, reading)
         except ClusterStudioError as refusal:
             again = [
-                Action(fix.label, {}, partial(_read, session, path, _with(document, fix.options), then))
+                Action(
+                    fix.label, {}, partial(_read, session, path, _with(document, fix.options), then)
+                )
                 for fix in refusal.fixes
             ]
             yield {"message": Note(str(refusal), again, warning=True)}
@@ -87,7 +91,14 @@ def read_again(session: Session, **reading: Any) -> None:
         now = session.state.document
         assert now.table is not None and read.table is not None
         options, message = _carried_over(now.options, now.table, read.table)
-        document = replace(now, table=read.table, reading=read.reading, options=options)
+        marks = tuple(
+            mark
+            for mark in now.marks
+            if _has_same_rows(now.table, read.table, with_rows(None, np.array(mark.rows)))
+        )
+        document = replace(
+            now, table=read.table, reading=read.reading, options=options, marks=marks
+        )
         session.decide(document, message=message)
 
     # What was overruled for one sheet says nothing of another.

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clusterstudio.analysis.branches import Outline
 from clusterstudio.core.arrays import Floats, Ints
 from clusterstudio.core.result import Result
 from clusterstudio.core.steps import Step
@@ -13,7 +14,7 @@ from clusterstudio.core.words import count
 from clusterstudio.kernels.leaves import close_forest
 from clusterstudio.session.colors import inherited
 
-MOST_MARKS = 4_000  # more points than this are drawn as an image
+MOST_MARKS = 2_500  # more points than this are drawn as an image
 _MOST_FRAMES = 200
 _MOST_FRAME_BYTES = 64 * 2**20
 _MERGE_FRAMES = 40
@@ -36,7 +37,7 @@ class Picture:
 class Forest:
     """A tree of which only the first merges are real; the rest just hold the parts side by side."""
 
-    tree: Tree
+    outline: Outline
     made: int
 
 
@@ -44,9 +45,13 @@ def forest_of(merges: Floats, n_leaves: int) -> Forest:
     linkage = np.empty((n_leaves - 1, 4))
     linkage[: len(merges)] = merges
     close_forest(linkage, len(merges))
-    tree = Tree(linkage)
-    _ = tree.starts, tree.heights  # worked out here, off the window's thread
-    return Forest(tree, len(merges))
+    return Forest(outline_of(Tree(linkage)), len(merges))
+
+
+def outline_of(tree: Tree) -> Outline:
+    outline = Outline(tree)
+    _ = outline.borders, outline.top, tree.order  # worked out here, off the window's thread
+    return outline
 
 
 def with_frame(frames: tuple[Step, ...], step: Step) -> tuple[Step, ...]:

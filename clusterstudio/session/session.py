@@ -1,5 +1,6 @@
 """The one place where the state changes. Views send it commands and draw what it announces."""
 
+import platform
 import time
 import traceback
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from clusterstudio.core.arrays import Mask
 from clusterstudio.core.errors import ClusterStudioError
 from clusterstudio.core.notes import Fix, Note
 from clusterstudio.core.steps import finish
+from clusterstudio.core.version import VERSION
 from clusterstudio.pipeline.run import get_run
 from clusterstudio.pipeline.settings import updated
 from clusterstudio.session.analysing import CLEARED_PLOTS, analysis, colors_for, shown_run
@@ -29,13 +31,23 @@ class Action(Fix):
     do: Callable[[], object] = lambda: None
 
 
-def note_for(error: Exception) -> Note:
+@dataclass(frozen=True)
+class Details(Fix):
+    """A note's button that copies the account of a fault."""
+
+    text: str = ""
+
+
+def note_for(error: BaseException) -> Note:
     if isinstance(error, ClusterStudioError):
         return Note(str(error), error.fixes, warning=True)
     if isinstance(error, MemoryError):
         return Note("The memory ran out. Use fewer rows or columns.", warning=True)
     traceback.print_exception(error)
-    return Note(f"Something went wrong in Cluster Studio itself: {error!r}", warning=True)
+    account = f"Cluster Studio {VERSION}, {platform.platform()}\n"
+    details = Details("Copy details", {}, account + "".join(traceback.format_exception(error)))
+    text = f"Something went wrong in Cluster Studio itself; your work is untouched. {error!r}"
+    return Note(text, [details], warning=True)
 
 
 class Session:
@@ -192,7 +204,9 @@ class Session:
         now = time.monotonic()
         for lane, job in list(self._jobs.items()):
             has_ended = job.has_ended  # read first: all its deliveries are then in
-            has_result = any(isinstance(one, dict) and "run" in one for one in job.deliveries.copy())
+            has_result = any(
+                isinstance(one, dict) and "run" in one for one in job.deliveries.copy()
+            )
             if not has_ended and not has_result and now - job.started < _QUIET_START:
                 continue
             self._take_in(job)

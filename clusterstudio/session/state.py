@@ -1,22 +1,26 @@
 """Everything that the window shows, as one frozen value."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from clusterstudio.analysis.branches import Outline
 from clusterstudio.analysis.projection import Projection
 from clusterstudio.core.arrays import Ints, Mask
 from clusterstudio.core.fit import Curve
 from clusterstudio.core.notes import Note
+from clusterstudio.core.palette import color_of
 from clusterstudio.core.result import Result
 from clusterstudio.core.steps import Step
 from clusterstudio.core.table import Table
+from clusterstudio.export.labels import cluster_title
 from clusterstudio.pipeline.guide import Guide
 from clusterstudio.pipeline.preparing import Prepared
 from clusterstudio.pipeline.run import Run
 from clusterstudio.pipeline.settings import Settings, settings_from
 from clusterstudio.session.looks import Look
+from clusterstudio.session.naming import Mark, names_of, owners
 from clusterstudio.session.pictures import Forest, Picture
 
 
@@ -28,6 +32,7 @@ class Document:
     options: Mapping[str, Any] = field(default_factory=dict)
     reading: Mapping[str, Any] = field(default_factory=dict)  # the guesses that were overruled
     look: Look = Look()
+    marks: tuple[Mark, ...] = ()
     pasted: str | None = None  # the text that the table was read from, where there is no file
     about: str = ""  # an example's line and credit
 
@@ -53,6 +58,7 @@ class State:
     frame: int | None = None  # None shows the result
     forest: Forest | None = None  # a tree that is still growing
     guide: Guide | None = None
+    outline: Outline | None = None  # of the method's tree, or else of the guide
     curve: Curve | None = None
     cophenetic: tuple[float, bool] | None = None  # the correlation, and whether from a sample
 
@@ -87,7 +93,30 @@ class State:
     @property
     def is_unsaved(self) -> bool:
         now, then = self.document, self.saved
-        return now.table is not None and (now.table, now.options) != (then.table, then.options)
+        return now.table is not None and replace(now, look=then.look) != then
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        """What the user has called the clusters, by number."""
+        return names_of(self.document.marks, self.result) if self.result else {}
+
+    def title_of(self, number: int) -> str:
+        return cluster_title(number, self.names)
+
+    @cached_property
+    def own_colors(self) -> dict[int, str]:
+        """The places of the palette that the user has painted over."""
+        if self.result is None or self.colors is None:
+            return {}
+        held = owners(self.document.marks, self.result)
+        return {int(self.colors[number - 1]): mark.color for number, mark in held if mark.color}
+
+    def color_at(self, place: int) -> str:
+        return self.own_colors.get(place) or color_of(place)
+
+    def color_of(self, number: int) -> str:
+        """Of a cluster of the result; grey for noise."""
+        return self.color_at(-1 if number < 1 or self.colors is None else self.colors[number - 1])
 
     @property
     def selected_distance(self) -> str:
