@@ -5,20 +5,20 @@ from typing import Self
 
 import numpy as np
 
-from clusterstudio.core.arrays import Floats, Ints
+from clusterstudio.core.arrays import Ints
 from clusterstudio.core.errors import DataError, SettingsError
 from clusterstudio.core.fit import Fit
 from clusterstudio.core.notes import Fix, Note
 from clusterstudio.core.options import Number, option
-from clusterstudio.core.steps import Step, Work, quietly
+from clusterstudio.core.steps import Work, quietly
 from clusterstudio.core.words import count, figure
-from clusterstudio.kernels.transport import augment, flow, list_room
+from clusterstudio.kernels.transport import list_room
 from clusterstudio.methods.alternation import Alternation
 from clusterstudio.methods.descent import SEARCH_ITERATIONS, Centers, Outcome
 from clusterstudio.methods.kmeans import mean_descent, with_categories
+from clusterstudio.methods.limited_assignment import limited_assignment, scaled_limits
 from clusterstudio.methods.method import Problem
-from clusterstudio.methods.nearest import cost_table, in_waves
-from clusterstudio.methods.pacing import portions
+from clusterstudio.methods.nearest import cost_table
 from clusterstudio.methods.partition import partition, partitioning_method
 from clusterstudio.methods.partition_search import search
 from clusterstudio.methods.partition_starts import Starts, start_bytes
@@ -34,25 +34,6 @@ class Sizes(Starts):
     max_size: int | None = option(
         None, _SIZE, "Greatest size", "The most rows in a cluster. With no limit, sizes are equal."
     )
-
-
-def limited_assignment(
-    costs: Floats, least: int, most: int, prices: Floats, stage: str
-) -> Work[Ints]:
-    """The cheapest labels for (k, n) costs. The (k + 1,) prices are kept to speed the next call."""
-    k, n = costs.shape
-    labels = np.empty(n, np.int32)
-
-    def cheapest(start: int, stop: int) -> None:
-        labels[start:stop] = (costs[:, start:stop] + prices[:k, None]).argmin(axis=0)
-
-    yield from in_waves(cheapest, n, 8 * k, stage)
-    state = flow(costs, prices, labels, least, most)
-    for paths in portions(2):
-        if augment(state, least, most, paths):
-            break
-        yield Step(stage)
-    return labels
 
 
 class LimitedAlternation(Alternation):
@@ -71,9 +52,8 @@ class LimitedAlternation(Alternation):
         return labels, float(costs[labels, np.arange(len(labels))].sum()), 0
 
     def on_sample(self, rows: Ints) -> Self:
-        size, n = len(rows), len(self.space)
-        least, most = max(self.least * size // n, 1), -(-self.most * size // n)
-        return type(self)(self.problem.take(rows), least, most)
+        limits = scaled_limits(self.least, self.most, len(rows), len(self.space))
+        return type(self)(self.problem.take(rows), *limits)
 
     @property
     def attempt_work(self) -> float:

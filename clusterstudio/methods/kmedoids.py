@@ -6,22 +6,28 @@ import numpy as np
 
 from clusterstudio.core.fit import Fit
 from clusterstudio.core.steps import Work
+from clusterstudio.distances.given import PRECOMPUTED
+from clusterstudio.distances.space import Space
 from clusterstudio.methods.descent import Outcome
 from clusterstudio.methods.medoid_swaps import MedoidSwaps
 from clusterstudio.methods.method import Problem
-from clusterstudio.methods.nearest import pair_work
+from clusterstudio.methods.nearest import cost_table, pair_work
 from clusterstudio.methods.partition import partition, partitioning_method
 from clusterstudio.methods.partition_search import improve, search
 from clusterstudio.methods.partition_starts import Starts
 
+MOST_STORED_ROWS = 3000
+WORTH_STORING = 24  # terms in one distance
 PAM_WORK = 4_000_000_000  # PAM weighs all pairs of rows for each medoid and each exchange
 
 
 def kmedoids(problem: Problem, starts: Starts) -> Work[Fit]:
     descent = MedoidSwaps(problem)
+    if len(problem.space) <= MOST_STORED_ROWS and problem.space.terms >= WORTH_STORING:
+        descent.space = yield from _stored(problem)
 
     def from_pam(rng: np.random.Generator) -> Work[Outcome]:
-        if descent.k * len(problem.space) ** 2 * pair_work(problem.space) > PAM_WORK:
+        if descent.k * len(descent.space) ** 2 * pair_work(descent.space) > PAM_WORK:
             return (yield from search(descent, rng))
         return (yield from improve(descent, (yield from descent.pam()), rng))
 
@@ -33,6 +39,12 @@ def kmedoids(problem: Problem, starts: Starts) -> Work[Fit]:
         objective=outcome.objective,
         objective_name="Sum of distances to the medoids",
     )
+
+
+def _stored(problem: Problem) -> Work[Space]:
+    """The same rows, with each distance looked up rather than worked out again."""
+    matrix = yield from cost_table(problem.space, problem.space.points, 1, "Measuring distances")
+    return PRECOMPUTED.space(replace(problem.features, given=matrix), 1.0)
 
 
 KMEDOIDS = partitioning_method(

@@ -1,4 +1,4 @@
-"""Exchanging medoids for other rows until no exchange helps. It holds no distance matrix."""
+"""Exchanging medoids for other rows until no exchange helps."""
 
 from functools import cached_property
 
@@ -60,14 +60,16 @@ class MedoidSwaps(Descent):
     measure = "sum of distances"
 
     def run(self, centers: Centers, max_iter: int, bar: float = np.inf) -> Work[Outcome]:
-        return self._exchange(centers, max_iter, steepest=False)
+        return self._exchange(centers, max_iter, bar)
 
     def pam(self) -> Work[Outcome]:
         """Kaufman and Rousseeuw's BUILD, then always the best exchange of all."""
         medoids = yield from quietly(self._build(), "Choosing the first medoids")
-        return (yield from self._exchange(medoids, 100 * self.k, steepest=True))
+        return (yield from self._exchange(medoids, 100 * self.k, np.inf, steepest=True))
 
-    def _exchange(self, centers: Centers, max_iter: int, steepest: bool) -> Work[Outcome]:
+    def _exchange(
+        self, centers: Centers, max_iter: int, bar: float, steepest: bool = False
+    ) -> Work[Outcome]:
         medoids, stage, swaps = np.array(centers, np.int64), "Starting medoids", 0
         ranking, repairs = yield from self.repair(medoids, stage)
         served = _Served(self.space, ranking, self.k)
@@ -92,6 +94,10 @@ class MedoidSwaps(Descent):
                 medoids, served, idle, swaps = moved, after, 0, swaps + 1
                 yield self.picture(f"Swap {swaps}", after.ranking.labels, medoids, after.total)
                 candidates = candidates[:0] if steepest else candidates[helps]
+                if abs(served.total - bar) <= 1e-11 * served.total:  # back at the known optimum
+                    return Outcome(ranking.labels, medoids, np.inf)
+            if served.total >= bar and turn >= max(len(batches) / 8, min(len(batches), 4)):
+                return Outcome(ranking.labels, medoids, np.inf)
             yield Step(stage, idle / len(batches))
         labels = (yield from self.repair(medoids, stage))[0].labels
         if not np.array_equal(labels, served.ranking.labels):  # ties go to the first medoid
@@ -119,11 +125,11 @@ class MedoidSwaps(Descent):
 
     @cached_property
     def _distinct(self) -> Ints:
-        return first_copies(self.space.points)
+        return first_copies(self.problem.space.points)
 
     @property
     def attempt_work(self) -> float:
-        return len(self.space) ** 2 * pair_work(self.space) / 4 + 400_000
+        return len(self.space) ** 2 * pair_work(self.space) / 16 + 400_000
 
     def of_labels(self, labels: Ints) -> Work[Centers]:
         medoids = np.empty(self.k, np.int64)
@@ -137,7 +143,8 @@ class MedoidSwaps(Descent):
 
     def of_values(self, values: Floats) -> Work[Centers]:
         """The row nearest to each centre."""
-        table = yield from cost_table(self.space, super().as_points(values), 1, "Medoids")
+        space = self.problem.space
+        table = yield from cost_table(space, space.embed(values), 1, "Medoids")
         return table.argmin(axis=1)
 
     def as_values(self, centers: Centers) -> Floats | None:

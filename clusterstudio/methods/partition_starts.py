@@ -90,7 +90,7 @@ def starting_centers(
         return (yield from descent.of_labels(fit.tree.cut(descent.k)))
     if start == "random":
         rows = rng.choice(len(descent.space), descent.k, replace=False)
-        if len({point.tobytes() for point in descent.space.points[rows]}) == descent.k:
+        if len({point.tobytes() for point in descent.problem.space.points[rows]}) == descent.k:
             return descent.of_rows(rows)
     return descent.of_rows((yield from _spread_rows(descent, rng, start == "k-means++")))
 

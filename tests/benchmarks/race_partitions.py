@@ -59,9 +59,7 @@ def lloyd(name, n, d, k, make=groups, target=4):
         return KMeans(k, init=data[1], n_init=1, max_iter=100, tol=0).fit(data[0])
 
     def agree(result, model):
-        # Stopped at the limit, scikit-learn assigns the rows once more.
-        same = np.mean(result.labels - 1 == model.labels_) > 0.99
-        return same and abs(result.objective / model.inertia_ - 1) < 1e-3
+        return np.allclose(result.centers, model.cluster_centers_, rtol=1e-6, atol=1e-6)
 
     work = described("Lloyd", make, n, d, k)
     return Race(name, work, "scikit-learn", with_start, ours, theirs, agree, target)
