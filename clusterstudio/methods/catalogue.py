@@ -1,6 +1,8 @@
 """Every method, in the order in which it is offered."""
 
 from clusterstudio.methods.agglomerative import AGGLOMERATIVE
+from clusterstudio.methods.auto.choosing import AUTO
+from clusterstudio.methods.auto.freeform import FREE_FORM
 from clusterstudio.methods.balanced import BALANCED
 from clusterstudio.methods.divisive import DIVISIVE
 from clusterstudio.methods.hdbscan import HDBSCAN
@@ -11,6 +13,7 @@ from clusterstudio.methods.method import Method
 from clusterstudio.methods.mixture import MIXTURE
 
 _ALL: tuple[Method, ...] = (
+    AUTO,
     AGGLOMERATIVE,
     KMEANS,
     KMEDIANS,
@@ -19,5 +22,6 @@ _ALL: tuple[Method, ...] = (
     DIVISIVE,
     HDBSCAN,
     MIXTURE,
+    FREE_FORM,
 )
 METHODS = {method.name: method for method in _ALL}

@@ -5,21 +5,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from clusterstudio.analysis.knee import MOST_CLUSTERS, knee, most_worth_trying
-from clusterstudio.analysis.spread import group_spreads, spread_by_k
+from clusterstudio.analysis.knee import knee, most_worth_trying
+from clusterstudio.analysis.spread import spread_by_k
 from clusterstudio.core.arrays import Floats, Ints
 from clusterstudio.core.fit import Curve
 from clusterstudio.core.steps import Step, quietly
 from clusterstudio.core.tree import Tree
-from clusterstudio.data.ordering import count_distinct
 from clusterstudio.pipeline.guide import Guide
+from clusterstudio.pipeline.ladder import Ladder
 from clusterstudio.pipeline.run import Run
 
 _MOST_POINTS = 2_000
-_MOST_FITS = 40
+_STAGE = "Drawing the elbow curve"
 
 
-def _explained(ks: Ints, spreads: Floats, pick: int | None, remark: str = "") -> Curve:
+def explained_curve(ks: Ints, spreads: Floats, pick: int | None, remark: str = "") -> Curve:
     shares = 1 - spreads / (spreads[0] or 1)
     return Curve("Variance explained", ks, {"": shares}, pick, is_share=True, remark=remark)
 
@@ -33,7 +33,7 @@ def ready_curve(run: Run) -> Curve | None:
         ks, _, shares = density_levels(fit.tree, fit.min_size)
         return Curve("Rows in a cluster", ks, {"": shares}, is_share=True)
     spreads = spread_by_k(fit.tree, fitted.spreads, min(_MOST_POINTS, fit.tree.k_at(0)))
-    return _explained(np.arange(1, len(spreads) + 1), spreads, fitted.knee)
+    return explained_curve(np.arange(1, len(spreads) + 1), spreads, fitted.knee)
 
 
 def density_levels(tree: Tree, min_size: int) -> tuple[Ints, Floats, Floats]:
@@ -48,39 +48,34 @@ def density_levels(tree: Tree, min_size: int) -> tuple[Ints, Floats, Floats]:
 
 
 def fitted_curve(
-    run: Run, guide: Guide, before: Curve | None = None
+    run: Run, guide: Guide, before: Curve | None = None, ladder: Ladder | None = None
 ) -> Generator[Step | Curve, None, None]:
-    """Runs the method at each k on the guide tree's rows, yielding the curve as it gains points.
+    """Runs the method at each k on a sample, yielding the curve as it gains points.
 
     `before` is the curve of the same settings at another k; its points are not fitted again.
+    Hand the same `ladder` to `measures`, and they are not fitted again there either.
     """
-    method, n = run.settings.record, len(run.prepared.space)
-    sample = run.prepared.problem(seed=run.settings.seed).take(guide.leaves)
-    remark = f"from a sample of {len(guide.leaves):,} rows" if len(guide.leaves) < n else ""
-    last = max(10, min(2 * MOST_CLUSTERS, 3 * max(run.result.k, guide.knee) // 2))
-    distinct = count_distinct(sample.space.points, 3 * last)
-    last = min(last, distinct)
-    wanted = {*range(1, min(last, 12) + 1), *np.linspace(1, last, _MOST_FITS, dtype=int).tolist()}
-    wanted |= {k for k in (run.result.k, guide.knee) if k <= last}
+    ladder = ladder or Ladder(run)
+    ks = ladder.ks(run.result.k, guide.knee)
     known = {1: 1.0}  # k: the share of the spread left within the clusters
     if before is not None:
         known |= dict(zip(before.ks.tolist(), 1 - before.lines[""], strict=True))
-    # Given centres and limits on sizes belong to one k, so the curve uses the method's defaults.
-    parameters = method.parameters()
-    everyone = np.zeros(len(sample.space), np.int32)
-    total = (yield from group_spreads(sample.space, everyone, 1))[0]
-    for k in sorted(wanted - known.keys()):
-        work = method.run(replace(sample, k=k), parameters)
-        fit = yield from quietly(work, "Drawing the elbow curve", k / last)
-        assert fit.labels is not None
-        spreads = group_spreads(sample.space, fit.labels, k)
-        known[k] = (yield from quietly(spreads, "Drawing the elbow curve", k / last)).sum() / total
-        yield _curve_of(known, None, remark)
-    ks = sorted(known)
-    every_k = np.interp(np.arange(1, ks[-1] + 1), ks, [known[k] for k in ks])
-    yield _curve_of(known, knee(every_k, most_worth_trying(distinct)), remark)
+    whole = yield from quietly(ladder.rung(1), _STAGE)
+    for k in sorted(set(ks) - known.keys()):
+        rung = yield from quietly(ladder.rung(k), _STAGE, k / ks[-1])
+        if rung and whole:
+            known[k] = rung.within / (whole.within or 1)
+            yield _curve_of(known, None, ladder.remark)
+    fitted = _curve_of(known, None, ladder.remark)
+    yield replace(fitted, pick=knee_among(fitted.ks, 1 - fitted.lines[""], ladder.distinct))
+
+
+def knee_among(ks: Ints, spreads: Floats, n_distinct: int) -> int:
+    """The knee of a curve that skips some ks."""
+    every = np.interp(np.arange(1, ks[-1] + 1), ks, spreads)
+    return knee(every, most_worth_trying(n_distinct))
 
 
 def _curve_of(known: dict[int, float], pick: int | None, remark: str) -> Curve:
     ks = sorted(known)
-    return _explained(np.array(ks), np.array([known[k] for k in ks]), pick, remark)
+    return explained_curve(np.array(ks), np.array([known[k] for k in ks]), pick, remark)

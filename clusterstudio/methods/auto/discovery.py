@@ -17,6 +17,7 @@ from clusterstudio.methods.auto.valleys import Joined, Landscape, Valley
 from clusterstudio.methods.method import Problem
 
 LEAST_ROWS = 4
+FEW_ROWS = 30
 _STRICT, _LENIENT = 3.5, 1.2
 STAGE = "Looking for natural groups"
 
