@@ -2,18 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+from clusterstudio.analysis.silhouette import silhouettes
 from clusterstudio.core.arrays import Floats, Ints
 from clusterstudio.core.options import Switch, option
 from clusterstudio.core.result import LEFT_OUT, Result
 from clusterstudio.core.steps import Step, Work
 from clusterstudio.core.table import Table
 from clusterstudio.export.formats import write_sheet
-from clusterstudio.export.nearness import distances_to_own_center, space_of
+from clusterstudio.export.nearness import center_points, distances_to_own_center, space_of
 from clusterstudio.export.sheet import Sheet, own_sheet
 
 Names = Mapping[int, str]  # what the user calls the clusters, by number
@@ -26,6 +28,12 @@ class LabelOptions:
         Switch(),
         "Distance to the centre",
         "Add each row's distance to the centre of its cluster, on the scaled columns.",
+    )
+    with_silhouette: bool = option(
+        False,
+        Switch(),
+        "Silhouette",
+        "Add how well each row sits in its cluster, from -1 to 1.",
     )
     with_details: bool = option(
         False,
@@ -86,15 +94,20 @@ def labelled(
 ) -> Work[Sheet]:
     """`cuts` holds the labels at other values of k."""
     yield Step("Writing")
+    features, space = result.features, cache(lambda: space_of(result))
     extras = {f"k{k}": label_series(labels) for k, labels in (cuts or {}).items()}
     if options.with_distance:
-        distances = yield from distances_to_own_center(result, space_of(result))
-        extras["distance"] = number_series(result.features.to_table_rows(distances, np.nan))
+        centers = center_points(result, space())
+        distances = yield from distances_to_own_center(result.members, centers, space())
+        extras["distance"] = number_series(features.to_table_rows(distances, np.nan))
+    if options.with_silhouette:
+        widths = yield from silhouettes(space(), result.members, result.k)
+        extras["silhouette"] = number_series(features.to_table_rows(widths, np.nan))
     if options.with_details:
         extras |= {name.replace(" ", "_"): number_series(v) for name, v in result.per_row.items()}
         if result.memberships is not None:
             extras |= probability_columns(result.memberships)
-    return with_labels(result.table, result.labels, result.features.left_out, names, extras)
+    return with_labels(result.table, result.labels, features.left_out, names, extras)
 
 
 def write_labels(

@@ -35,7 +35,10 @@ def write_matrix(result: Result, path: Path, rows: Ints) -> Work[None]:
             f"{MOST_ROWS_IN_MEMORY:,} in other formats, and this one would have {len(kept):,}. "
             "Choose other rows."
         )
-    space, names = space_of(result).take(kept), distinct_row_names(result.table, features.rows[kept])
+    space, names = (
+        space_of(result).take(kept),
+        distinct_row_names(result.table, features.rows[kept]),
+    )
     writer = _stream if is_text else _write_whole
     yield from writer(space, names, path, result.table)
 

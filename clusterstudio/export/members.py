@@ -38,7 +38,9 @@ def member_columns(result: Result, groups: Groups, names: Names | None) -> Sheet
     return new_sheet("Members", columns, result.table)
 
 
-def write_member_sheets(sheet: Sheet, groups: Groups, path: Path, names: Names | None) -> Work[None]:
+def write_member_sheets(
+    sheet: Sheet, groups: Groups, path: Path, names: Names | None
+) -> Work[None]:
     if format_of(path) != XLSX:
         raise WriteError(f"Only a workbook has sheets. Name the file {path.stem}.xlsx.")
     sheets = [

@@ -1,7 +1,5 @@
 """The centres of a result as its distance sees them, and how far each row is from its own."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from clusterstudio.core.arrays import Floats, Ints
@@ -28,10 +26,9 @@ def distances_from(points: Floats, space: Space) -> Floats:
     return table
 
 
-def rows_by_cluster(result: Result) -> Iterator[Ints]:
-    """The feature rows of each cluster."""
-    order = np.argsort(result.members, kind="stable")[result.n_noise :]
-    return iter(np.split(order, np.cumsum(result.sizes)[:-1]) if result.k else ())
+def rows_by_cluster(members: Ints, k: int) -> list[Ints]:
+    ends = np.bincount(members + 1, minlength=k + 1).cumsum()
+    return np.split(np.argsort(members, kind="stable"), ends)[1:-1]
 
 
 def medoid_rows(result: Result) -> Ints | None:
@@ -40,7 +37,8 @@ def medoid_rows(result: Result) -> Ints | None:
         return result.fit.medoids[result.fit_order]
     if (given := result.features.given) is None:
         return None
-    sums = ((rows, given[np.ix_(rows, rows)].sum(axis=1)) for rows in rows_by_cluster(result))
+    clusters = rows_by_cluster(result.members, result.k)
+    sums = ((rows, given[np.ix_(rows, rows)].sum(axis=1)) for rows in clusters)
     return np.array([rows[each.argmin()] for rows, each in sums], int)
 
 
@@ -54,10 +52,10 @@ def center_points(result: Result, space: Space) -> Floats:
     return space.embed(means(result.features, noise_last, result.k + 1)[:-1])
 
 
-def distances_to_own_center(result: Result, space: Space) -> Work[Floats]:
-    """(n,) by feature row; NaN for noise."""
-    distances, centers = np.full(len(space), np.nan), center_points(result, space)
-    for at, rows in enumerate(rows_by_cluster(result)):
-        yield Step("Measuring distances", at / result.k)
+def distances_to_own_center(members: Ints, centers: Floats, space: Space) -> Work[Floats]:
+    """For each row of the space, given its cluster's index; NaN for noise."""
+    distances = np.full(len(space), np.nan)
+    for at, rows in enumerate(rows_by_cluster(members, len(centers))):
+        yield Step("Measuring distances", at / len(centers))
         distances[rows] = distances_from(centers[[at]], space.take(rows))[0]
     return distances

@@ -38,7 +38,12 @@ def write_newick(result: Result, path: Path) -> Work[None]:
             elif item >= n:
                 (left, right), top = children[item - n], heights[item]
                 pieces.append("(")
-                waiting += [f":{top - heights[right]!r})", right, f":{top - heights[left]!r},", left]
+                waiting += [
+                    f":{top - heights[right]!r})",
+                    right,
+                    f":{top - heights[left]!r},",
+                    left,
+                ]
             else:
                 pieces.append(_quoted(names[item]))
                 leaves += 1

@@ -66,7 +66,9 @@ def _start_page(page: Any, sheet: Sheet, bold: Any) -> None:
     lengths = sheet.cells.head(200).select(pl.all().cast(pl.String).str.len_chars().max()).row(0)
     for column, (heading, length) in enumerate(zip(sheet.headings, lengths, strict=True)):
         is_date = sheet.values.to_series(column).dtype.is_temporal()
-        page.set_column(column, column, min(40, max(len(heading), length or 0, 7 + 12 * is_date)) + 2)
+        page.set_column(
+            column, column, min(40, max(len(heading), length or 0, 7 + 12 * is_date)) + 2
+        )
         page.write_string(0, column, heading, bold)
 
 

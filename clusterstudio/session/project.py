@@ -4,31 +4,45 @@ import os
 import zipfile
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
+from clusterstudio.core.arrays import Ints
 from clusterstudio.core.errors import ClusterStudioError, ReadError
-from clusterstudio.core.features import Features
-from clusterstudio.core.result import Result, plain
 from clusterstudio.core.steps import Step, Work
 from clusterstudio.core.table import Table
 from clusterstudio.core.version import VERSION
 from clusterstudio.distances.catalogue import DISTANCES
-from clusterstudio.pipeline.fitting import Fitted, for_fitting
-from clusterstudio.pipeline.preparing import Prepared
+from clusterstudio.pipeline.fitting import for_fitting
+from clusterstudio.pipeline.preparing import Prepared, recipe_for
 from clusterstudio.pipeline.run import Run
-from clusterstudio.pipeline.settings import Options, settings_from
+from clusterstudio.pipeline.settings import Options, Settings, settings_from
 from clusterstudio.session.project_archive import (
     read_bulk,
     read_document,
     starts_as_archive,
     write_archive,
 )
-from clusterstudio.session.project_checks import check_features, check_run, check_table
-from clusterstudio.session.project_values import Packer, fields_of, rebuilt, unpack
+from clusterstudio.session.project_checks import (
+    check_document,
+    check_features,
+    check_run,
+    check_table,
+)
+from clusterstudio.session.project_records import (
+    DECISIONS,
+    FEATURES,
+    FITTED,
+    RESULT,
+    SCALING,
+    TABLE,
+)
+from clusterstudio.session.project_values import Bulk, Packer, unpack
+from clusterstudio.session.state import Document
 
 SUFFIX = ".clusterstudio"
 FORMAT_VERSION = 1
@@ -41,16 +55,15 @@ _DAMAGE = (
 
 @dataclass(frozen=True, eq=False)
 class Project:
-    table: Table
-    options: Options = field(default_factory=dict)
-    run: Run | None = None  # on this table; its settings may be older than the options
-    view: Mapping[str, Any] = field(default_factory=dict)  # plain JSON, which the window defines
+    document: Document  # with a table
+    run: Run | None = None  # on that table; its settings may be older than the document's
+    colors: Ints | None = None  # (k,) each cluster's place in the palette
+    layout: Mapping[str, Any] = field(default_factory=dict)  # the window's, as it defines it
 
     @property
-    def names(self) -> dict[int, str]:
-        """What the user called the clusters, by number."""
-        named = self.view.get("names") or {}
-        return {int(number): str(name) for number, name in named.items()}
+    def table(self) -> Table:
+        assert self.document.table is not None
+        return self.document.table
 
 
 def is_project(path: str | os.PathLike[str]) -> bool:
@@ -61,25 +74,45 @@ def is_project(path: str | os.PathLike[str]) -> bool:
         return False
 
 
+def stored_decisions(document: Document) -> dict[str, Any]:
+    """All that the user has decided about the table, as JSON."""
+    # Every option, so that a default that changes in a later release changes no project.
+    return Packer().pack(DECISIONS.stored(document) | {"options": document.settings.values()})
+
+
+def opened_document(decisions: Any, table: Table, pasted: str | None) -> Document:
+    stored = unpack(decisions, {})
+    options = _settings(stored["options"]).given()
+    document = DECISIONS.opened(stored, table=table, options=options, pasted=pasted)
+    check_document(document)
+    return document
+
+
+def _settings(stored: Options) -> Settings:
+    """An option that this release no longer has is passed over."""
+    known = settings_from({"method": stored["method"]}).values()
+    return settings_from({name: value for name, value in stored.items() if name in known})
+
+
 def save_project(project: Project, path: str | os.PathLike[str]) -> Work[None]:
     yield Step("Saving the project")
     path, packer = Path(path), Packer()
-    document = {
+    stored = {
         "format": FORMAT_VERSION,
         "written_by": VERSION,
-        # Every option, so that a default that changes in a later release changes no project.
-        "options": plain(settings_from(project.options).values()),
-        "view": plain(project.view),
-        "table": _packed_table(project.table, packer, path),
-        "run": project.run and _packed_run(project.run, packer, path),
+        "decisions": stored_decisions(project.document),
+        "pasted": project.document.pasted,
+        "colors": None if project.colors is None else project.colors.tolist(),
+        "layout": dict(project.layout),
+        "table": packer.pack(_stored_table(project.table, path)),
+        "run": packer.pack(project.run and _stored_run(project.run, path)),
     }
-    yield from write_archive(path, document, packer.bulk)
+    yield from write_archive(path, stored, packer.bulk)
 
 
-def _packed_table(table: Table, packer: Packer, beside: Path) -> dict[str, Any]:
-    parts = fields_of(table, "load_frame", "load_cells", "path")
-    parts |= {"frame": table.frame, "cells": table.cells, "path": _way_to(table.path, beside)}
-    return packer.pack_each(parts)
+def _stored_table(table: Table, beside: Path) -> dict[str, Any]:
+    data = {"frame": table.frame, "cells": table.cells, "path": _way_to(table.path, beside)}
+    return TABLE.stored(table) | data
 
 
 def _way_to(source: Path | None, project: Path) -> str | None:
@@ -92,17 +125,16 @@ def _way_to(source: Path | None, project: Path) -> str | None:
         return str(source)
 
 
-def _packed_run(run: Run, packer: Packer, beside: Path) -> dict[str, Any]:
+def _stored_run(run: Run, beside: Path) -> dict[str, Any]:
     prepared = run.prepared
     is_turned = prepared.table is not prepared.source
     return {
-        "options": packer.pack(run.settings.values()),
-        "recipe": packer.pack(prepared.recipe),
-        "table": _packed_table(prepared.table, packer, beside) if is_turned else None,
-        "features": packer.pack_each(fields_of(prepared.features, "values")),
-        "fitted": packer.pack_each(fields_of(run.fitted, "prepared", "settings")),
-        "result": packer.pack_each(fields_of(run.result, "table", "features", "asked")),
-        "labels": packer.pack(run.result.labels),
+        "options": run.settings.values(),
+        "turned_table": _stored_table(prepared.table, beside) if is_turned else None,
+        "features": FEATURES.stored(prepared.features),
+        "fitted": FITTED.stored(run.fitted),
+        "result": RESULT.stored(run.result),
+        "labels": run.result.labels,
     }
 
 
@@ -113,25 +145,22 @@ def open_project(path: str | os.PathLike[str]) -> Work[Project]:
         file = path.open("rb")
     except OSError as error:
         raise ReadError(f"{path} cannot be opened: {error.strerror}.") from None
-    document: Any = {}
+    stored: Any = {}
     try:
         with file, zipfile.ZipFile(file) as archive:
-            document = dict(read_document(archive))
-            if document["format"] > FORMAT_VERSION:
+            stored = dict(read_document(archive))
+            if stored["format"] > FORMAT_VERSION:
                 raise ValueError("a later format")
             bulk = yield from read_bulk(archive, path.name)
-        table = _unpacked_table(unpack(document["table"], bulk), path)
-        run = document["run"] and _unpacked_run(unpack(document["run"], bulk), table, path)
-        options = settings_from(document["options"]).given()
-        return Project(table, options, run, dict(document["view"]))
+        return _opened_project(stored, bulk, path)
     except ReadError:
         raise
     except (*_DAMAGE, ClusterStudioError) as error:
-        raise ReadError(_why_unreadable(path, document)) from error
+        raise ReadError(_why_unreadable(path, stored)) from error
 
 
-def _why_unreadable(path: Path, document: Mapping[str, Any]) -> str:
-    version, writer = document.get("format"), str(document.get("written_by"))[:20]
+def _why_unreadable(path: Path, stored: Mapping[str, Any]) -> str:
+    version, writer = stored.get("format"), str(stored.get("written_by"))[:20]
     if (isinstance(version, int) and version > FORMAT_VERSION) or _order(writer) > _order(VERSION):
         return (
             f"{path.name} was saved by a newer Cluster Studio ({writer}) than this one "
@@ -147,25 +176,47 @@ def _order(version: str) -> list[int]:
     return [int(part) for part in version.split(".") if part.isdecimal()]
 
 
-def _unpacked_table(stored: Mapping[str, Any], beside: Path) -> Table:
+def _opened_project(stored: Mapping[str, Any], bulk: Mapping[str, Bulk], path: Path) -> Project:
+    table = _opened_table(unpack(stored["table"], bulk), path)
+    document = opened_document(stored["decisions"], table, stored["pasted"])
+    if stored["run"] is None:
+        return Project(document, layout=dict(stored["layout"]))
+    run = _opened_run(unpack(stored["run"], bulk), table, path)
+    if stored["decisions"]["options"] == stored["run"]["options"]:
+        document = replace(document, options=run.settings.given())
+    colors = np.array(stored["colors"] or range(run.result.k), np.int64).reshape(run.result.k)
+    return Project(document, run, colors, dict(stored["layout"]))
+
+
+def _opened_table(stored: Mapping[str, Any], beside: Path) -> Table:
     frame, cells = stored["frame"], stored["cells"]
     path = stored["path"] and Path(os.path.normpath(beside.resolve().parent / stored["path"]))
-    table = rebuilt(Table, stored, load_frame=lambda: frame, load_cells=lambda: cells, path=path)
+    table = TABLE.opened(stored, load_frame=lambda: frame, load_cells=lambda: cells, path=path)
     check_table(table)
     return table
 
 
-def _unpacked_run(stored: Mapping[str, Any], source: Table, beside: Path) -> Run:
-    table = _unpacked_table(stored["table"], beside) if stored["table"] else source
-    settings, recipe = settings_from(stored["options"]), stored["recipe"]
-    values = stored["features"]["scaling"].apply(stored["features"]["raw"])
-    features = rebuilt(Features, stored["features"], values=values)
+def _pinned(settings: Settings, table: Table, resolved: Options) -> Settings:
+    """Names the distance and the scale outright if `auto` has since come to mean others."""
+    if recipe_for(table, settings).distance != resolved["distance"]:
+        settings = replace(settings, distance=resolved["distance"])
+    if recipe_for(table, settings).preparation.scale != resolved["scale"]:
+        preparation = replace(settings.preparation, scale=resolved["scale"])
+        settings = replace(settings, preparation=preparation)
+    return settings
+
+
+def _opened_run(stored: Mapping[str, Any], source: Table, beside: Path) -> Run:
+    table = _opened_table(stored["turned_table"], beside) if stored["turned_table"] else source
+    settings = _pinned(_settings(stored["options"]), source, stored["result"]["settings"])
+    values = SCALING.opened(stored["features"]["scaling"]).apply(stored["features"]["raw"])
+    features = FEATURES.opened(stored["features"], values=values)
     check_features(features, table)
+    recipe = recipe_for(source, settings)
     space = DISTANCES[recipe.distance].space(features, recipe.p)
     prepared = Prepared(source, recipe, table, features, space)
-    fitted = rebuilt(Fitted, stored["fitted"], prepared=prepared, settings=for_fitting(settings))
-    asked = settings.given()
-    result = rebuilt(Result, stored["result"], table=table, features=features, asked=asked)
+    fitted = FITTED.opened(stored["fitted"], prepared=prepared, settings=for_fitting(settings))
+    result = RESULT.opened(stored["result"], table=table, features=features, asked=settings.given())
     run = Run(settings, fitted, result)
     check_run(run, stored["labels"])
     return run

@@ -1,5 +1,7 @@
 """Whether the parts of an opened project fit together. Kernels index by them unchecked."""
 
+import re
+
 import numpy as np
 
 from clusterstudio.core.arrays import Ints
@@ -8,6 +10,7 @@ from clusterstudio.core.fit import Fit
 from clusterstudio.core.table import Table
 from clusterstudio.core.tree import Tree
 from clusterstudio.pipeline.run import Run
+from clusterstudio.session.state import Document
 
 
 def _require(*conditions: object) -> None:
@@ -26,6 +29,11 @@ def check_table(table: Table) -> None:
         table.frame.height == table.cells.height == table.n_rows,
         table.array is None or len(table.array) == table.n_rows,
     )
+
+
+def check_document(document: Document) -> None:
+    for mark in document.marks:
+        _require(min(mark.rows) >= 0, re.fullmatch("(#[0-9a-fA-F]{6})?", mark.color))
 
 
 def check_features(features: Features, table: Table) -> None:

@@ -13,17 +13,22 @@ from clusterstudio.methods.catalogue import METHODS
 from clusterstudio.pipeline.run import analyse, get_prepared, get_run
 from clusterstudio.pipeline.settings import settings_from, updated
 from clusterstudio.session import project_archive
+from clusterstudio.session.looks import Look
+from clusterstudio.session.naming import Mark
 from clusterstudio.session.project import Project, is_project, open_project, save_project
+from clusterstudio.session.state import Document
 from tests.support import REFERENCE, blobs
 
-VIEW = {"names": {"1": "=Small <b>"}, "axes": ["a", "b"]}
+VIEW = {"look": Look(x="column:a"), "marks": (Mark((0, 1), "=Small <b>", "#102030"),), "about": "A"}
 
 
 def saved(folder, name="iris.csv", **options):
     source = folder / name
     source.write_bytes((REFERENCE / "data" / name).read_bytes())
     table, settings = finish(read_file(source)), settings_from(options)
-    project = Project(table, settings.given(), finish(analyse(table, settings)), VIEW)
+    run = finish(analyse(table, settings))
+    document = Document(table, settings.given(), {"header": True}, **VIEW)
+    project = Project(document, run, np.arange(run.result.k)[::-1], {"sizes": [1, 2]})
     path = folder / "work.clusterstudio"
     finish(save_project(project, path))
     source.unlink()
@@ -57,8 +62,9 @@ def test_a_project_opens_whole_after_its_source_is_gone(tmp_path, name, options)
     before, path = saved(tmp_path, name, **options)
     after = finish(open_project(path))
     assert after.run.result.summary() == before.run.result.summary()
-    assert (after.options, after.view) == (before.options, VIEW)
-    assert after.names == {1: "=Small <b>"}
+    assert replace(after.document, table=before.table) == before.document
+    assert after.run.settings == before.run.settings
+    assert (after.colors.tolist(), after.layout) == (before.colors.tolist(), before.layout)
     assert after.table.cells.equals(before.table.cells)
     assert after.table.frame.equals(before.table.frame)
     assert (after.table.columns, after.table.reading) == (
@@ -74,7 +80,7 @@ def test_a_project_opens_whole_after_its_source_is_gone(tmp_path, name, options)
 def test_the_cut_of_an_opened_project_moves_without_a_new_fit(tmp_path):
     before, path = saved(tmp_path, k=2)
     after = finish(open_project(path))
-    settings = settings_from(updated(after.options, {"k": 5}))
+    settings = settings_from(updated(after.document.options, {"k": 5}))
     prepared = finish(get_prepared(after.table, settings, after.run.prepared))
     run = finish(get_run(prepared, settings, after.run))
     assert run.fitted is after.run.fitted
@@ -92,7 +98,7 @@ def test_saved_labels_stand_though_this_release_would_find_others(tmp_path):
 def test_a_large_array_with_no_result_yet_comes_back_from_its_parts(tmp_path, monkeypatch):
     monkeypatch.setattr(project_archive, "_CELLS_A_PART", 1000)
     table = from_memory(blobs(12_000, 3, 2)[0])
-    finish(save_project(Project(table), tmp_path / "renamed.zip"))
+    finish(save_project(Project(Document(table)), tmp_path / "renamed.zip"))
     after = finish(open_project(tmp_path / "renamed.zip"))
     assert after.run is None and after.table.path is None
     assert np.array_equal(after.table.array, table.array) and after.table.frame.equals(table.frame)
@@ -109,7 +115,7 @@ def test_a_project_moved_with_its_folder_still_knows_its_source(tmp_path):
 
 @pytest.mark.parametrize(
     "change",
-    [{"format": 2, "table": "elsewhere"}, {"written_by": "10.0.0", "options": {"method": "new"}}],
+    [{"format": 2, "table": "elsewhere"}, {"written_by": "10.0.0", "decisions": {"method": "new"}}],
 )
 def test_a_newer_project_asks_for_an_update(tmp_path, change):
     _, path = saved(tmp_path)
