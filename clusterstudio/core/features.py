@@ -7,8 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clusterstudio.core.arrays import Floats, FrozenArrays, Ints
+from clusterstudio.core.arrays import Floats, FrozenArrays, Ints, read_only
 from clusterstudio.core.notes import Note
+from clusterstudio.kernels.sorting import standardise
+from clusterstudio.kernels.threads import in_chunks
+
+_MANY_CELLS = 500_000  # fewer are not worth a kernel and its threads
 
 
 @dataclass(frozen=True)
@@ -44,9 +48,22 @@ class Scaling(FrozenArrays):
     def apply(self, raw: Floats) -> Floats:
         values = self.logged(raw)
         if self.shift.any() or (self.spread != 1).any():
-            values = values - self.shift
-            values /= self.spread
+            values = self._standardised(values)
         return values if self.to_components is None else values @ self.to_components
+
+    def _standardised(self, values: Floats) -> Floats:
+        if values.size < _MANY_CELLS:
+            return (values - self.shift) / self.spread
+        rows = read_only(np.ascontiguousarray(values, np.float64).reshape(-1, len(self.shift)))
+        scaled = np.empty(rows.shape)
+        in_chunks(
+            lambda start, stop: standardise(
+                rows[start:stop], self.shift, self.spread, scaled[start:stop]
+            ),
+            len(rows),
+            _MANY_CELLS // len(self.shift) + 1,
+        )
+        return scaled.reshape(values.shape)
 
     def unscaled(self, values: Floats) -> Floats:
         """Back to the columns, logarithms still taken; this much is linear."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from clusterstudio.core.options import ByColumn, Choice, Item, Number, Several, Switch, Text, option
 from clusterstudio.core.row_list import RowList
@@ -95,3 +96,8 @@ class Preparation:
         "Turn the table, so that its columns are grouped instead of its rows.",
         advanced=True,
     )
+
+    @cached_property
+    def named(self) -> frozenset[str]:
+        """The ticked columns, for looking up; none if the choice is left to the defaults."""
+        return frozenset(self.columns or ())

@@ -14,6 +14,7 @@ from clusterstudio.core.words import count, listing
 from clusterstudio.data import spelling
 from clusterstudio.data.dates import parse_dates
 from clusterstudio.data.draft import Draft, Verdict, quoted
+from clusterstudio.data.limits import check_cells
 from clusterstudio.data.notation import survey
 from clusterstudio.data.numbers import UNIT, Notation, parse_numbers
 from clusterstudio.data.roles import CODE, DATE, PARTLY_TEXT
@@ -26,7 +27,7 @@ def type_cells(cells: pl.DataFrame, reading: Reading, exact_points: bool = False
     """The draft of a table whose cells are all text."""
     given = without_marks(cells, reading.missing_marks)
     found = survey(given, reading, exact_points)
-    columns = given.get_columns()
+    columns, names = given.get_columns(), cells.columns
     numbers, done = _Numbers(), 0
     for notation in dict.fromkeys(filter(None, found.notations)):
         alike = [c for c, own in zip(columns, found.notations, strict=True) if own == notation]
@@ -36,7 +37,8 @@ def type_cells(cells: pl.DataFrame, reading: Reading, exact_points: bool = False
             done += len(batch)
 
     typed, dated = dict(numbers.columns), []
-    for batch in batches([c for c in columns if c.name not in typed], cells.height):
+    others = [column for column, name in zip(columns, names, strict=True) if name not in typed]
+    for batch in batches(others, cells.height):
         yield Step("Reading text", 0.5 + 0.45 * len(typed) / cells.width)
         texts = _tidy_text(batch)
         typed |= {column.name: column for column in texts}
@@ -50,8 +52,8 @@ def type_cells(cells: pl.DataFrame, reading: Reading, exact_points: bool = False
     if not exact_points:
         reading = numbers.marks_used(reading, found.decimal)
     return Draft(
-        pl.DataFrame([typed[name] for name in cells.columns]),
-        cells.columns,
+        pl.DataFrame([typed[name] for name in names]),
+        names,
         lambda: cells,
         replace(reading, date_order=date_order),
         (*found.notes, *numbers.notes(), *date_notes),
@@ -69,10 +71,10 @@ def without_marks(cells: pl.DataFrame, marks: Sequence[str] | None) -> pl.DataFr
 
 def number_columns(names: Sequence[str], values: Floats) -> list[pl.Series]:
     """From (columns, rows), with NaN for gaps. Whole numbers become integers."""
-    columns = []
-    for name, own, maybe_whole in zip(names, values, _are_whole(values[:, :50]), strict=True):
-        column = pl.Series(name, own, nan_to_null=True)
-        columns.append(column.cast(pl.Int64) if maybe_whole and _are_whole(own) else column)
+    columns = unstack(pl.Series(values.ravel(), nan_to_null=True), names)
+    for j in np.flatnonzero(_are_whole(values[:, :50])):
+        if _are_whole(values[j]):
+            columns[j] = columns[j].cast(pl.Int64)
     return columns
 
 
@@ -99,6 +101,7 @@ class _Numbers:
         # 5 kg and 5 g are not alike, and nothing can be said about a distance to infinity.
         unfit = np.union1d(_in_other_units(spelled), np.flatnonzero(np.isinf(values))).astype(int)
         strays = parsed.strays
+        check_cells(strays["cell"])
         if len(unfit):
             values = values.copy()
             values[unfit] = np.nan
@@ -178,6 +181,7 @@ def _are_slips(strays: pl.Series, numbers: Floats) -> bool:
 def _tidy_text(batch: Sequence[pl.Series]) -> list[pl.Series]:
     """Without outer spaces, and with null for gaps."""
     cells = apply(stack(batch), CELL.str.strip_chars())
+    check_cells(cells)
     is_gap = by_column(cells, len(batch), CELL.is_in(spelling.GAPS))
     if is_gap.any():
         # Among two-letter codes, NA is Namibia or North America.

@@ -1,10 +1,12 @@
 """The rows and columns that the user asked for, as unscaled numbers."""
 
 import difflib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
-import polars as pl
 
 from clusterstudio.core.arrays import Floats, Ints
 from clusterstudio.core.errors import DataError, SettingsError
@@ -15,10 +17,23 @@ from clusterstudio.core.row_list import row_mask
 from clusterstudio.core.table import Column, Table
 from clusterstudio.core.words import count, listing
 from clusterstudio.data.filters import meeting
+from clusterstudio.data.gap_codes import declared_codes
 from clusterstudio.data.levels import find_levels, level_numbers
 from clusterstudio.data.read import as_numbers
+from clusterstudio.kernels.threads import in_chunks
 
 UNCLUSTERED_ROLES = ("name", "ignored")
+_ROWS_A_TASK = 8192
+
+
+class _Choice(NamedTuple):
+    asked: Preparation
+    names: list[str]
+    unnumbered: dict[str, list[str]]
+
+
+# Menus ask about one choice many times over, and a table may have 20,000 columns.
+_last_choices: WeakKeyDictionary[Table, _Choice] = WeakKeyDictionary()
 
 
 def _check_names(table: Table, asked: Preparation) -> None:
@@ -34,34 +49,66 @@ def _check_names(table: Table, asked: Preparation) -> None:
 
 def role_of(table: Table, column: Column, asked: Preparation) -> str:
     """A column that is named is always used, so it takes a role that can be clustered."""
-    role = asked.roles.get(column.name, column.role)
-    if role in UNCLUSTERED_ROLES and column.name in (asked.columns or ()):
-        dtype = table.frame.schema[column.name]
+    name = column.name
+    role = asked.roles.get(name, "ordered" if asked.levels.get(name) else column.role)
+    if role in UNCLUSTERED_ROLES and name in asked.named:
+        dtype = table.frame[name].dtype
         return "number" if dtype.is_numeric() or dtype.is_temporal() else "category"
     return role
 
 
+def _is_ticked(column: Column, asked: Preparation) -> bool:
+    if asked.columns is not None:
+        return column.name in asked.named
+    role = asked.roles.get(column.name)
+    return column.used if role is None else role not in UNCLUSTERED_ROLES
+
+
+def _choice(table: Table, asked: Preparation) -> _Choice:
+    choice = _last_choices.get(table)
+    if choice is None or choice.asked != asked:
+        ticked = [column for column in table.columns if _is_ticked(column, asked)]
+        unnumbered: dict[str, list[str]] = {}
+        for column in ticked:
+            role = role_of(table, column, asked)
+            if role != "number" and asked.weights.get(column.name, column.weight):
+                unnumbered.setdefault(role, []).append(column.name)
+        choice = _last_choices[table] = _Choice(asked, [one.name for one in ticked], unnumbered)
+    return choice
+
+
 def chosen_names(table: Table, asked: Preparation) -> list[str]:
     """The ticked columns, in the table's order. Giving a column a role ticks or unticks it."""
-    if asked.columns is not None:
-        named = set(asked.columns)
-        return [column.name for column in table.columns if column.name in named]
-    return [
-        column.name
-        for column in table.columns
-        if (
-            asked.roles[column.name] not in UNCLUSTERED_ROLES
-            if column.name in asked.roles
-            else column.used
-        )
-    ]
+    return _choice(table, asked).names.copy()
+
+
+def unnumbered_names(table: Table, asked: Preparation) -> Mapping[str, Sequence[str]]:
+    """The columns in use that are not plain numbers, under their roles."""
+    return _choice(table, asked).unnumbered
+
+
+def with_row_names(table: Table, asked: Preparation) -> Table:
+    """The table with its rows called as the user wishes; itself where that changes nothing."""
+    named = [name for name, role in asked.roles.items() if role == "name"]
+    if not named or named[-1] == table.name_column:
+        return table
+
+    def renamed(column: Column) -> Column:
+        if column.name == named[-1]:
+            return replace(column, role="name", used=False)
+        return replace(column, role="ignored") if column.role == "name" else column
+
+    columns = tuple(map(renamed, table.columns))
+    return replace(
+        table, columns=columns, load_frame=lambda: table.frame, load_cells=lambda: table.cells
+    )
 
 
 def chosen_columns(table: Table, asked: Preparation) -> list[Feature]:
     _check_names(table, asked)
     by_name = {column.name: column for column in table.columns}
     names = asked.columns if asked.columns is not None else chosen_names(table, asked)
-    features = []
+    features, codes = [], declared_codes(asked.missing_codes or ())
     for column in (by_name[name] for name in dict.fromkeys(names)):
         weight = asked.weights.get(column.name, column.weight)
         if weight == 0:
@@ -69,7 +116,10 @@ def chosen_columns(table: Table, asked: Preparation) -> list[Feature]:
         role = role_of(table, column, asked)
         levels: tuple[str, ...] = ()
         if role != "number":
-            levels = find_levels(table.frame[column.name], role, asked.levels.get(column.name))
+            gaps = [*codes.get("", ()), *codes.get(column.name, ())]
+            levels = find_levels(
+                table.frame[column.name], role, asked.levels.get(column.name), gaps
+            )
         features.append(Feature(column.name, role, levels, weight))
     if not features:
         raise DataError(
@@ -99,17 +149,23 @@ def chosen_rows(table: Table, asked: Preparation) -> tuple[Ints, dict[str, Ints]
 def numbers_of(table: Table, columns: Sequence[Feature]) -> Floats:
     """(table rows, columns) in C order, with NaN for gaps; levels are numbered."""
     names = [column.name for column in columns]
-    plain = not any(column.levels for column in columns)
+    plain = all(column.role == "number" for column in columns)
     if plain and table.array is not None and names == [column.name for column in table.columns]:
         return table.array
-    frame = table.frame.select(pl.selectors.by_name(names))
-    series = [_numbers(table, one, column) for one, column in zip(frame, columns, strict=True)]
-    return pl.DataFrame(series).cast(pl.Float64).to_numpy(order="c")
+    each = [_numbers(table, column) for column in columns]
+    numbers = np.empty((table.n_rows, len(columns)))
+
+    def fill(start: int, stop: int) -> None:  # a block that fits the cache
+        block = numbers[start:stop].T
+        for j, own in enumerate(each):
+            block[j] = own[start:stop]
+
+    in_chunks(fill, table.n_rows, _ROWS_A_TASK)
+    return numbers
 
 
-def _numbers(table: Table, series: pl.Series, column: Feature) -> pl.Series:
+def _numbers(table: Table, column: Feature) -> Floats:
+    series = table.frame.get_column(column.name)
     if column.role != "number":
-        return pl.Series(series.name, level_numbers(series, column.levels))
-    if series.dtype.is_numeric() or series.dtype == pl.Boolean:
-        return series
-    return series.to_physical() if series.dtype.is_temporal() else as_numbers(table, series.name)
+        return level_numbers(series, column.levels)
+    return (series if series.dtype.is_numeric() else as_numbers(table, column.name)).to_numpy()

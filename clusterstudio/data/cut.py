@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import polars as pl
 
 from clusterstudio.core.arrays import Floats, Ints
 from clusterstudio.core.notes import Fix, Note
@@ -36,7 +37,8 @@ class Cut:
 def cut_grid(grid: Grid, lines: Ints, reading: Reading) -> Cut:
     """`lines` are those that are not blank, from reading.skip_lines on."""
     marks = reading.missing_marks
-    judged = replace(grid, cells=without_marks(grid.cells[:, :JUDGED_COLUMNS], marks))
+    narrow = pl.DataFrame(grid.first_columns(JUDGED_COLUMNS))
+    judged = replace(grid, cells=without_marks(narrow, marks))
     head = judged.rows(lines, range(min(len(lines), _HEAD_ROWS)))
     body = _sample(judged, lines, min(1, len(lines) - 1))
     start, has_header = layout.find_start(head, body)
@@ -53,7 +55,7 @@ def cut_grid(grid: Grid, lines: Ints, reading: Reading) -> Cut:
 
     under = reading.skip_under_header if has_header else 0
     if under is None:
-        under = _count_under_header(grid, lines[first:], head[first : first + 5], body)
+        under = _count_under_header(judged, lines[first:], head[first : first + 5], body)
         shown = [row for row in head[first : first + under] if row.filled[0] not in _CLUSTER3_ROWS]
         notes += _left_out(shown, "under the header", "skip_under_header")
     rows = lines[first + under :]
@@ -61,7 +63,7 @@ def cut_grid(grid: Grid, lines: Ints, reading: Reading) -> Cut:
     if footer is None:
         tail = judged.rows(rows, range(max(len(rows) - _TAIL_ROWS, 1), len(rows)))
         footer = layout.count_footer(tail, body)
-        if footer < len(tail) and _sums_the_rest(grid, rows[: len(rows) - footer], -1, body):
+        if footer < len(tail) and _sums_the_rest(judged, rows[: len(rows) - footer], -1, body):
             footer += 1
         notes += _left_out(tail[len(tail) - footer :], "below the table", "skip_footer")
     rows = rows[: max(len(rows) - footer, 0)]
@@ -104,7 +106,7 @@ def _sums_the_rest(grid: Grid, lines: Ints, place: int, body: Body) -> bool:
     needed = 1 if layout.is_total(own, body) else max(2, len(columns) // 2)
 
     def claimed_and_parts(rows: Ints, decimal: str) -> tuple[Floats, Floats]:
-        cells = stack(grid.cells[:, columns][rows].get_columns())
+        cells = stack([grid.cells.to_series(j).gather(rows) for j in columns])
         values = parse_numbers(cells, Notation(decimal)).values.reshape(len(columns), -1)
         values = np.where(np.abs(values) < 1e100, values, 0)
         return values[:, place], np.delete(values, place, axis=1)
@@ -131,7 +133,7 @@ def _interruptions(grid: Grid, lines: Ints, header: Row | None, body: Body) -> l
     suspect = CELL.str.starts_with("#") | CELL.str.starts_with("//")
     if header and header.cells[0]:
         suspect |= header.cells[0] == CELL
-    places = apply(grid.take(lines)[:, 0], suspect).arg_true().to_list()
+    places = apply(grid.take(lines).to_series(0), suspect).arg_true().to_list()
     if len(places) > min(len(lines) / 2, 10_000):
         return []
     return [

@@ -13,7 +13,8 @@ from clusterstudio.data.stacks import CELL, apply
 
 _PARTS = (
     r"^(?<first>[0-9]+|\pL+)[-/., ]*(?<second>[0-9]+|\pL+)[-/., ]*(?<third>[0-9]+)"
-    r"(?:(?:t|,? )(?<hour>[0-9]+)[:.](?<minute>[0-9]+)(?:[:.](?<seconds>[0-9.]+))? ?(?<half>[ap]m)?)?$"
+    r"(?:(?:t|,? )(?<hour>[0-9]+)[:.](?<minute>[0-9]+)"
+    r"(?:[:.](?<seconds>[0-9.]+))? ?(?<half>[ap]m)?)?$"
 )
 
 

@@ -23,7 +23,7 @@ def with_gap_codes(
     raw: Floats, columns: Sequence[Feature], ends: tuple[Floats, Floats], asked: Preparation
 ) -> tuple[tuple[Feature, ...], list[Note]]:
     """The columns with their codes; `ends` holds each one's least and greatest value."""
-    declared = _declared(asked.missing_codes or ())
+    declared = declared_codes(asked.missing_codes or ())
     suspect = np.isin(ends[0], _USUAL) | np.isin(ends[1], _USUAL)
     repeated: dict[str, list[float]] = {}
     lone: dict[str, list[float]] = {}
@@ -49,7 +49,7 @@ def with_gap_codes(
     return tuple(coded), notes
 
 
-def _declared(entries: Sequence[str]) -> dict[str, list[float]]:
+def declared_codes(entries: Sequence[str]) -> dict[str, list[float]]:
     """Codes by column; those for every column are under the empty name."""
     declared: dict[str, list[float]] = {}
     for entry in entries:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from clusterstudio.core.arrays import Ints
+from clusterstudio.core.arrays import Ints, Mask
 from clusterstudio.data.layout import Row
 from clusterstudio.data.stacks import CELL, by_column, stack
 
 JUDGED_COLUMNS = 200
+_JUDGED_LENGTH = 1000
 _NOTHING = r"^[\s\x1a\x00]*$|^\s*[:+|]?[-=_]{3,}[-=_+:| ]*$"  # blank, or a ruled line
 
 
@@ -25,19 +26,22 @@ class Grid:
     def filled_lines(self) -> Ints:
         """The rows that are not blank."""
         blank = np.arange(self.cells.height)
-        for columns in (self.cells[:, :1], self.cells[:, 1:3], self.cells[:, 3:]):
-            if columns.width and len(blank):
-                rows = columns if len(blank) == columns.height else columns[blank]
-                has_text = ~CELL.str.contains(_NOTHING)
-                blank = blank[
-                    ~by_column(stack(rows.get_columns()), rows.width, has_text).any(axis=0)
-                ]
+        for first, stop in ((0, 1), (1, 3), (3, self.cells.width)):
+            if not len(blank) or first >= self.cells.width:
+                break
+            columns = self.first_columns(stop)[first:]
+            cells = stack(columns if first == 0 else [column.gather(blank) for column in columns])
+            blank = blank[~_have_text(cells).reshape(len(columns), -1).any(axis=0)]
         return np.delete(np.arange(self.cells.height), blank)
+
+    def first_columns(self, most: int) -> list[pl.Series]:
+        return [self.cells.to_series(j) for j in range(min(most, self.cells.width))]
 
     def rows(self, lines: Ints, chosen: Sequence[int]) -> list[Row]:
         """Those of the filled lines that are at the chosen places."""
         wanted = [int(lines[i]) for i in chosen]
-        judged = self.cells[:, :JUDGED_COLUMNS][wanted].fill_null("").rows()
+        cells = pl.DataFrame(self.first_columns(JUDGED_COLUMNS))[wanted].rows()
+        judged = [tuple((cell or "")[:_JUDGED_LENGTH] for cell in row) for row in cells]
         return [
             Row(cells, line, bool(i > 0 and lines[i - 1] < line - 1), self._fields(line))
             for i, line, cells in zip(chosen, wanted, judged, strict=True)
@@ -53,3 +57,16 @@ class Grid:
         if len(lines) and lines[-1] - lines[0] == len(lines) - 1:
             return self.cells.slice(int(lines[0]), len(lines))
         return self.cells[lines]
+
+
+def _have_text(cells: pl.Series) -> Mask:
+    # Most cells start as a number does, which a comparison sees far sooner than a pattern.
+    is_number = CELL.is_between(pl.lit("0"), pl.lit("9~")) | CELL.is_between(
+        pl.lit("-0"), pl.lit("-9~")
+    )
+    found = by_column(cells, 1, is_number)[0]
+    others = np.flatnonzero(~found)
+    if len(others):
+        found = found.copy()
+        found[others] = by_column(cells.gather(others), 1, ~CELL.str.contains(_NOTHING))[0]
+    return found

@@ -40,7 +40,7 @@ _DATES = _set("date day datum fecha pvm päivä päivämäärä timestamp dateti
 @lru_cache(maxsize=16)
 def _words(heading: str) -> tuple[str, ...]:
     """'CustomerID (2024)' is customer, id."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(r"\(.*?\)", "", heading))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(r"\(.*?\)", "", heading[:200]))
     return tuple(re.findall(r"[^\W\d_]+|#", spaced.lower()))
 
 

@@ -12,8 +12,9 @@ from clusterstudio.data.spelling import UNIT_NAMES, Kind, kind_of, plain_signs
 
 _VALUES = (Kind.NUMBER, Kind.QUANTITY, Kind.DATE)
 _TOTAL = re.compile(
-    r"(?i)\W*(?:(?:grand |sub-?|overall )?totals?|sum|mean|average|median|std\.? ?dev\.?|totale|totali"
-    r"|totaal|totalt|somma|summa|summe|gesamt|insgesamt|yhteensä|yht|keskiarvo|razem|итого|合计|合計)"
+    r"(?i)\W*(?:(?:grand |sub-?|overall )?totals?|sum|mean|average|median|std\.? ?dev\.?"
+    r"|totale|totali|totaal|totalt|somma|summa|summe|gesamt|insgesamt|yhteensä|yht|keskiarvo"
+    r"|razem|итого|合计|合計)"
     r"\W*(?:\(.*\))?"
 )
 _FOOTNOTE = re.compile(
@@ -21,7 +22,8 @@ _FOOTNOTE = re.compile(
     r"|(?:sources?|notes?|fonte|lähde|quelle|generated|exported|copyright|end of)\b"
 )
 _UNIT = re.compile(
-    r"(?i)[(\[].*[)\]]|.*[%°/²³µ€$].*|units?|years?|yrs?|days?|count|pcs|n|ppm|ppb|psu|h?pa|deg ?[cf]?"
+    r"(?i)[(\[].*[)\]]|.*[%°/²³µ€$].*|units?|years?|yrs?|days?|count|pcs|n"
+    r"|ppm|ppb|psu|h?pa|deg ?[cf]?"
 )
 COMMENT = r"^\s*(?:#|//)"
 
@@ -238,6 +240,8 @@ def _are_units(cells: Sequence[str]) -> bool:
 def is_under_header(row: Row, body: Body) -> bool:
     """Units, or a second line of headings."""
     words = body.words_in(row)
+    if set(row.filled) == {"-"}:  # no column has a unit
+        return True
     if not words or body.values_in(row):
         return False
     is_second_header = len(set(words)) >= max(2, len(body.kinds) / 2)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from unicodedata import normalize
 
 import numpy as np
 import polars as pl
@@ -28,34 +29,42 @@ def _texts(column: pl.Series) -> pl.Series:
     return column.cast(pl.String).str.strip_chars().replace("", None)
 
 
+def folded(level: str) -> str:
+    """What 'Male', 'male ' and 'MALE.' have in common."""
+    words = " ".join(normalize("NFKC", level).casefold().split())
+    return words[:-1] if words.endswith(".") and words[-2:-1].isalpha() else words
+
+
 def _natural_key(level: str) -> list[tuple[float, str]]:
     """Sorts 2 before 10, and '5-9 years' before '10-14 years'."""
     parts = re.findall(r"((?:^-)?\d+(?:\.\d+)?)|(\D+)", level.lower())
     return [(float(number), "") if number else (np.inf, text) for number, text in parts]
 
 
-def find_levels(column: pl.Series, role: str, order: str | None = None) -> tuple[str, ...]:
+def find_levels(
+    column: pl.Series, role: str, order: str | None = None, gap_codes: Sequence[float] = ()
+) -> tuple[str, ...]:
     """The different values, 'Male' and 'male ' being one, in an order that no shuffle changes."""
-    tally = _texts(column).drop_nulls().rename("level").value_counts()
-    by_frequency = tally.sort("count", "level", descending=[True, False])["level"]
+    tally = _texts(column).rename("level").value_counts().rows()
+    gaps = {None, *(f"{code:.15g}" for code in gap_codes)}
     spellings: dict[str, str] = {}
-    for level in by_frequency:
-        spellings.setdefault(level.lower(), level)
+    for _, level in sorted((-times, level) for level, times in tally if level not in gaps):
+        spellings.setdefault(folded(level), level)
     levels = sorted(spellings.values(), key=lambda level: (_natural_key(level), level))
     if order:
         return _given_order(column.name, order, spellings)
     if role in ("binary", "asymmetric"):
         return _no_first(column.name, levels, list(spellings.values()), role)
     if isinstance(column.dtype, pl.Enum):
-        declared = column.dtype.categories
-        return tuple({level.strip().lower(): level.strip() for level in declared}.values())
+        declared = [level for level in column.dtype.categories if level not in gaps]
+        return tuple({folded(level): level.strip() for level in declared}.values())
     if role == "ordered" and all(word in _RANKS for word in spellings):
-        levels.sort(key=lambda level: _RANKS[level.lower()])
+        levels.sort(key=lambda level: _RANKS[folded(level)])
     return tuple(levels)
 
 
 def _given_order(name: str, order: str, spellings: dict[str, str]) -> tuple[str, ...]:
-    given = {level.strip().lower(): level.strip() for level in order.split("<")}
+    given = {folded(level): level.strip() for level in order.split("<")}
     if lacking := [level for word, level in spellings.items() if word not in given]:
         raise DataError(f"The order given for {name} lacks {listing(lacking)}. Name every value.")
     return tuple(given.values())
@@ -68,7 +77,7 @@ def _no_first(name: str, levels: list[str], by_frequency: list[str], role: str) 
             "Make it a category.",
             [Fix("Make it a category", {"roles": {name: "category"}})],
         )
-    if noes := [level for level in levels if level.lower() in _NOES]:
+    if noes := [level for level in levels if folded(level) in _NOES]:
         return (noes[0], *(level for level in levels if level != noes[0]))
     if len(levels) == 1:
         return ("no", *levels)
@@ -78,6 +87,7 @@ def _no_first(name: str, levels: list[str], by_frequency: list[str], role: str) 
 
 def level_numbers(column: pl.Series, levels: Sequence[str]) -> Floats:
     """NaN for a gap, and for a value that is none of the levels."""
-    numbers = {level.lower(): float(number) for number, level in enumerate(levels)}
-    words = _texts(column).str.to_lowercase()
-    return words.replace_strict(numbers, default=None, return_dtype=pl.Float64).to_numpy()
+    numbers = {folded(level): float(number) for number, level in enumerate(levels)}
+    texts = _texts(column)
+    written = {text: numbers.get(folded(text)) for text in texts.drop_nulls().unique()}
+    return texts.replace_strict(written, default=None, return_dtype=pl.Float64).to_numpy()

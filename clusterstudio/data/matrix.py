@@ -49,7 +49,7 @@ def is_distances(square: Floats, told: bool | None = None) -> bool:
     return n >= 4 and (square > 0).mean() >= 0.7 and bool(rare_or_slight)
 
 
-def refuse_as_matrix() -> ReadError:
+def _refuse_as_matrix() -> ReadError:
     return ReadError(
         "It is not a distance matrix: that is a square of numbers with zeros down the diagonal "
         "and none negative, or one triangle of it.",
@@ -83,6 +83,27 @@ def matrix_draft(square: Floats, labels: list[str] | None, reading: Reading) -> 
     )
 
 
+def as_matrix(draft: Draft, reading: Reading) -> Draft:
+    """A typed table that is a whole matrix, whose columns may stand in any order."""
+    frame, texts = draft.frame, []
+    if frame.width - frame.height in (0, 1):
+        texts = [column for column in frame.get_columns() if not column.dtype.is_numeric()]
+        if frame.width > frame.height and not texts:
+            texts = [frame.to_series(0)]
+    if frame.width - frame.height == len(texts):
+        numbers = frame.drop([column.name for column in texts])
+        labels = texts[0].cast(pl.String).fill_null("").to_list() if texts else numbers.columns
+        if sorted(labels) == sorted(numbers.columns):
+            numbers = numbers[labels]
+        square = numbers.to_numpy().astype(np.float64, copy=False)
+        if is_distances(square, reading.matrix):
+            matrix = matrix_draft(square, labels, replace(draft.reading, matrix=reading.matrix))
+            return replace(matrix, has_decimal_commas=draft.has_decimal_commas)
+    if reading.matrix:
+        raise _refuse_as_matrix()
+    return draft
+
+
 def matrix_in_cells(
     cells: pl.DataFrame, reading: Reading, exact_points: bool
 ) -> Work[Draft | None]:
@@ -91,12 +112,10 @@ def matrix_in_cells(
         return None
     if reading.skip_footer:
         cells = cells.head(max(cells.height - reading.skip_footer, 1))
-    cells = cells[:, [j for j, column in enumerate(cells) if column.null_count() < len(column)]]
+    filled = [column for column in cells.get_columns() if column.null_count() < cells.height]
     draft = None
-    if -2 <= cells.height - cells.width <= _MOST_EXTRA_LINES:
-        draft = yield from _search(cells, reading, exact_points)
-    if draft is None and reading.matrix:
-        raise refuse_as_matrix()
+    if -2 <= cells.height - len(filled) <= _MOST_EXTRA_LINES:
+        draft = yield from _search(pl.DataFrame(filled), reading, exact_points)
     return draft
 
 

@@ -16,7 +16,7 @@ from clusterstudio.core.words import count, listing
 from clusterstudio.data.choosing import chosen_columns, chosen_rows, numbers_of
 from clusterstudio.data.gap_codes import with_gap_codes, without_codes
 from clusterstudio.data.gaps import FILL_IN, filled_in, gap_note
-from clusterstudio.data.ordering import content_order
+from clusterstudio.data.ordering import content_order, gathered
 from clusterstudio.data.scaling import fit_scaling, with_components
 from clusterstudio.kernels.moments import column_ranges
 
@@ -52,6 +52,7 @@ def prepare(
     """`asked.scale` is no longer auto. `unusable` names table rows to leave out, by reason."""
     yield Step("Preparing the columns")
     raw, columns, notes, has_gaps = cleaned_numbers(table, asked)
+    yield Step("Choosing the rows")
     rows, left_out = chosen_rows(table, asked)
     for reason, unusable_rows in (unusable or {}).items():
         rows, left_out[reason] = np.setdiff1d(rows, unusable_rows), np.array(unusable_rows)
@@ -61,11 +62,12 @@ def prepare(
         notes = gap_notes + notes
     check_enough_rows(table, rows, notes, asked)
     if len(rows) < len(raw):
-        raw = raw[rows]
+        raw = gathered(raw, rows)
     if not in_file_order:
         yield Step("Ordering the rows")
         order = content_order(raw)
-        raw, rows = raw.take(order, axis=0), rows[order]
+        yield Step("Ordering the rows")
+        raw, rows = gathered(raw, order), order if len(rows) == table.n_rows else rows[order]
     has_gaps = has_gaps and bool(np.isnan(raw).any())
     if has_gaps and asked.missing == "impute":
         raw, has_gaps = filled_in(raw, columns), False
@@ -97,7 +99,7 @@ def _without_gappy_rows(
 ) -> tuple[Ints, list[Note]]:
     gaps = np.isnan(raw)[rows]
     if empty := [columns[index].name for index in np.flatnonzero(gaps.all(axis=0)).tolist()]:
-        kept = [column.name for column in columns if column.name not in set(empty)]
+        kept = [columns[index].name for index in np.flatnonzero(~gaps.all(axis=0)).tolist()]
         raise DataError(
             f"No row in use has a value for {listing(empty)}. Untick such columns.",
             [Fix("Untick", {"columns": kept})] if kept else [],
@@ -109,8 +111,9 @@ def _without_gappy_rows(
     if missing == "drop":
         gappy = gaps.any(axis=1)
         first_gaps = np.where(gappy & ~blank, gaps.argmax(axis=1), -1)
-        for index in np.unique(first_gaps[first_gaps >= 0]):
-            left_out[f"has a gap in {columns[index].name}"] = rows[first_gaps == index]
+        dropped, first_gaps = rows[first_gaps >= 0], first_gaps[first_gaps >= 0]
+        for index in np.unique(first_gaps):
+            left_out[f"has a gap in {columns[index].name}"] = dropped[first_gaps == index]
         return rows[~gappy], [gap_note(gaps, rows, columns, missing)]
     notes = left_out_notes({"has no values": rows[blank]})
     if gaps[~blank].any():

@@ -42,7 +42,8 @@ def read_file(
 
 def read_text(text: str, name: str = "Clipboard", reading: Reading = GUESSED) -> Work[Table]:
     yield Step("Reading", 0.0)
-    work = read_any_text(text.removeprefix("\ufeff"), replace(reading, encoding=None))
+    data = text.removeprefix("\ufeff").encode(errors="replace")
+    work = read_any_text(data, replace(reading, encoding=None))
     return (yield from _table(work, name, to_cluster=True))
 
 

@@ -13,6 +13,7 @@ from clusterstudio.core.table import Column
 from clusterstudio.core.words import listing
 from clusterstudio.data import headings
 from clusterstudio.data.draft import Draft, Verdict, quoted
+from clusterstudio.data.levels import folded
 from clusterstudio.data.stacks import batches
 
 IDENTIFIER = "identifier"
@@ -33,39 +34,42 @@ _NOTED = (
     *(CONSTANT, SPARSE, EMPTY, PARTLY_TEXT, ROW_WEIGHT),
 )
 _CATEGORIES = ("ordered", "category", "binary")
+_NUMBER = Verdict("number")
+_DAYS = ((20_000, 60_000), (19_000_101, 21_001_231), (5e8, 4e9), (5e11, 4e12))
+_FEW_SPELLINGS = 12  # of what may be two answers
+_CLUSTER_COLUMN = re.compile(headings.CLUSTER_COLUMN)
 
 
 def describe_columns(draft: Draft) -> Work[tuple[tuple[Column, ...], list[Note]]]:
     """The columns with their roles, and a note for each kind that is left out."""
-    series = draft.frame.get_columns()
+    series = dict(zip(draft.frame.columns, draft.frame.get_columns(), strict=True))
+    gaps = {name: column.null_count() for name, column in series.items()}
     verdicts: dict[str, Verdict] = {}
-    for batch in batches(series, draft.frame.height):
+    for names in batches(list(series), max(draft.frame.height, 1000)):
         yield Step("Looking at the columns", 0.97)
-        for column in batch:
-            position = len(verdicts)
-            declared = draft.verdicts.get(column.name)
+        for name in names:
+            position, declared = len(verdicts), draft.verdicts.get(name)
             if draft.is_distance_matrix:
-                verdicts[column.name] = declared or Verdict("number")
+                verdicts[name] = declared or _NUMBER
             else:
-                verdicts[column.name] = _verdict(
-                    column, draft.headings[position], position, declared
-                )
+                heading = draft.headings[position]
+                verdicts[name] = _verdict(series[name], heading, position, declared)
     if not draft.is_distance_matrix:
         verdicts |= _earlier_results(verdicts)
-        verdicts |= _defaults(series, verdicts)
+        verdicts |= _defaults(verdicts, {n for n in gaps if 2 * gaps[n] > draft.frame.height})
         verdicts |= _one_name(series, verdicts)
-    used_roles = ("number",) if Verdict("number") in verdicts.values() else _CATEGORIES
+    used_roles = ("number",) if _NUMBER in verdicts.values() else _CATEGORIES
     columns = tuple(
         Column(
-            column.name,
+            name,
             heading,
             verdict.role,
-            column.null_count(),
+            gaps[name],
             verdict.role in used_roles and not verdict.reason,
             verdict.reason,
-            draft.weights.get(column.name, 1.0),
+            draft.weights.get(name, 1.0),
         )
-        for column, heading, verdict in zip(series, draft.headings, verdicts.values(), strict=True)
+        for heading, (name, verdict) in zip(draft.headings, verdicts.items(), strict=True)
     )
     return columns, _notes(columns)
 
@@ -79,6 +83,8 @@ def row_names_verdict(column: pl.Series) -> dict[str, Verdict]:
 
 def _verdict(column: pl.Series, heading: str, position: int, declared: Verdict | None) -> Verdict:
     dtype = column.dtype
+    if dtype.is_float() and not declared and _is_plainly_measured(column):
+        return _NUMBER
     if column.null_count() == len(column):
         return Verdict("number" if dtype.is_numeric() else "ignored", EMPTY)
     if declared and declared.reason == CODE:
@@ -92,6 +98,12 @@ def _verdict(column: pl.Series, heading: str, position: int, declared: Verdict |
         return Verdict("ignored", DATE)
     verdict = _text_verdict(column, heading)
     return declared if declared and verdict.reason != CONSTANT else verdict
+
+
+def _is_plainly_measured(column: pl.Series) -> bool:
+    """A glance that settles most columns of a wide table: they vary, and are no day numbers."""
+    first, last = column.first(), column.last()
+    return isinstance(first, float) and last is not None and first != last and first < _DAYS[0][0]
 
 
 def _number_verdict(column: pl.Series, heading: str, position: int) -> Verdict:
@@ -118,8 +130,7 @@ def _number_verdict(column: pl.Series, heading: str, position: int) -> Verdict:
 
 def _could_be_dates(values: Ints) -> bool:
     """A spreadsheet's day numbers, 20240131, or seconds or milliseconds since 1970."""
-    spans = ((20_000, 60_000), (19_000_101, 21_001_231), (5e8, 4e9), (5e11, 4e12))
-    return any(low <= values.min() and values.max() <= high for low, high in spans)
+    return any(low <= values.min() and values.max() <= high for low, high in _DAYS)
 
 
 def _mostly_distinct(column: pl.Series) -> bool:
@@ -160,6 +171,8 @@ def _is_class_code(values: Ints, heading: str) -> bool:
 def _text_verdict(column: pl.Series, heading: str) -> Verdict:
     filled = len(column) - column.null_count()
     distinct = column.n_unique() - column.has_nulls()
+    if 1 < distinct <= _FEW_SPELLINGS:
+        distinct = len({folded(str(level)) for level in column.unique() if level is not None})
     if distinct == 1:
         return Verdict("category", CONSTANT)
     if headings.names_remarks(heading):
@@ -178,7 +191,7 @@ def _earlier_results(verdicts: dict[str, Verdict]) -> dict[str, Verdict]:
     """The columns that an export added: the clusters, and what follows them about each row."""
     results: dict[str, Verdict] = {}
     for name, verdict in verdicts.items():
-        if re.fullmatch(headings.CLUSTER_COLUMN, name):
+        if _CLUSTER_COLUMN.fullmatch(name):
             results[name] = Verdict("category", EARLIER_RESULT)
         elif results and re.fullmatch(headings.BESIDE_CLUSTER_COLUMN, name):
             results[name] = Verdict(
@@ -187,39 +200,40 @@ def _earlier_results(verdicts: dict[str, Verdict]) -> dict[str, Verdict]:
     return results
 
 
-def _defaults(series: list[pl.Series], verdicts: dict[str, Verdict]) -> dict[str, Verdict]:
+def _defaults(verdicts: dict[str, Verdict], gappy: set[str]) -> dict[str, Verdict]:
     """Set gappy columns aside, and take back a guess that would leave nothing to cluster."""
 
-    def having(*wanted: Verdict) -> list[pl.Series]:
-        return [column for column in series if verdicts[column.name] in wanted]
+    def having(roles: tuple[str, ...], reason: str = "") -> list[str]:
+        return [
+            name for name, own in verdicts.items() if own.role in roles and own.reason == reason
+        ]
 
-    numbers = having(Verdict("number")) or having(Verdict("category", CLASS_CODE))
-    categories = having(*map(Verdict, _CATEGORIES))
+    numbers = having(("number",)) or having(("category",), CLASS_CODE)
+    categories = having(_CATEGORIES)
     if not numbers and not categories:
-        numbers = having(Verdict("name", COUNTER))
-    changes = {column.name: Verdict("number") for column in numbers}
-    sparse = [column for column in numbers or categories if 2 * column.null_count() > len(column)]
+        numbers = having(("name",), COUNTER)
+    changes = dict.fromkeys(numbers, _NUMBER)
+    sparse = [name for name in numbers or categories if name in gappy]
     if len(sparse) < len(numbers or categories):
         changes |= {
-            c.name: Verdict((changes.get(c.name) or verdicts[c.name]).role, SPARSE) for c in sparse
+            name: Verdict(changes.get(name, verdicts[name]).role, SPARSE) for name in sparse
         }
     return changes
 
 
-def _one_name(series: list[pl.Series], verdicts: dict[str, Verdict]) -> dict[str, Verdict]:
+def _one_name(series: dict[str, pl.Series], verdicts: dict[str, Verdict]) -> dict[str, Verdict]:
     """The best label keeps the role of row name; the first one wins among equals."""
 
-    def merit(column: pl.Series) -> tuple[bool, ...]:
-        is_words = not verdicts[column.name].reason
-        is_whole = 10 * column.null_count() <= len(column)
-        return is_whole, is_words, headings.names_a_name(column.name)
+    def merit(name: str) -> tuple[bool, ...]:
+        is_whole = 10 * series[name].null_count() <= len(series[name])
+        return is_whole, not verdicts[name].reason, headings.names_a_name(name)
 
-    names = [column for column in series if verdicts[column.name].role == "name"]
+    names = [name for name, verdict in verdicts.items() if verdict.role == "name"]
     best = max(names, key=merit, default=None)
     return {
-        column.name: Verdict("ignored", verdicts[column.name].reason or "names the rows")
-        for column in names
-        if column is not best
+        name: Verdict("ignored", verdicts[name].reason or "names the rows")
+        for name in names
+        if name != best
     }
 
 

@@ -27,16 +27,19 @@ LOOKALIKES = {
 _PLAIN_SIGNS = str.maketrans(LOOKALIKES)
 
 _CURRENCIES = (
-    "$ € £ ¥ ￥ ₹ ₽ ₩ ₺ ₪ ₫ ฿ ₴ ₦ ₱ ¢ R$ US$ A$ C$ kr zł Kč Ft lei "
-    "EUR USD GBP CHF SEK NOK DKK PLN JPY CNY INR CAD AUD BRL"
-).split()
-_UNITS = "% ‰ ° °C °F mm cm km µm nm ft m² km² m³ ha mg kg lb lbs oz ml min ms km/h kW kWh".split()
-_LETTER_UNITS = "m g t l L s h".split()  # only after a space: 12m may be a code
+    *"$€£¥￥₹₽₩₺₪₫฿₴₦₱¢", "R$", "US$", "A$", "C$", "kr", "zł", "Kč", "Ft", "lei", "EUR", "USD",
+    "GBP", "CHF", "SEK", "NOK", "DKK", "PLN", "JPY", "CNY", "INR", "CAD", "AUD", "BRL",
+)  # fmt: skip
+_UNITS = (
+    *"%‰°", "°C", "°F", "mm", "cm", "km", "µm", "nm", "ft", "m²", "km²", "m³", "ha", "mg", "kg",
+    "lb", "lbs", "oz", "ml", "min", "ms", "km/h", "kW", "kWh",
+)  # fmt: skip
+_LETTER_UNITS = tuple("mgtlLsh")  # only after a space: 12m may be a code
 UNIT_NAMES = frozenset([*_CURRENCIES, *_UNITS, *_LETTER_UNITS])
 UNIT_SIGNS = "".join(sorted(set("".join(UNIT_NAMES))))
 
 
-def _any_of(words: list[str]) -> str:
+def _any_of(words: tuple[str, ...]) -> str:
     return f"(?:{'|'.join(map(re.escape, words))})"
 
 

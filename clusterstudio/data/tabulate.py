@@ -15,7 +15,7 @@ from clusterstudio.data.cells import type_cells
 from clusterstudio.data.cut import Cut, cut_grid
 from clusterstudio.data.draft import Draft, Verdict, column_names
 from clusterstudio.data.grid import Grid
-from clusterstudio.data.matrix import matrix_in_cells
+from clusterstudio.data.matrix import as_matrix, matrix_in_cells
 from clusterstudio.data.numbers import IS_GAP, TIDIED, Notation, parse_numbers
 from clusterstudio.data.roles import ROW_WEIGHT, row_names_verdict
 from clusterstudio.data.spelling import NUMBER_OR_QUANTITY, Kind
@@ -50,10 +50,12 @@ def tabulate(grid: Grid, reading: Reading) -> Work[Draft]:
     shifted, ragged_notes = _shifted_rows(cells, written, cut)
     weights = _cluster3_weights(grid, cut)
 
-    kept = [j for j, column in enumerate(cells) if headings[j].strip() or _has_text(column)]
+    kept = [j for j, text in enumerate(headings) if text.strip() or _has_text(cells.to_series(j))]
     headings = [headings[j] for j in kept]
     names = column_names(headings)
-    cells = pl.DataFrame([cells.to_series(j).alias(n) for j, n in zip(kept, names, strict=True)])
+    cells = pl.DataFrame([cells.to_series(j) for j in kept]) if len(kept) < cells.width else cells
+    cells = cells.clone()
+    cells.columns = names
     trusted = cells
     if shifted.any():
         is_sound = ~pl.lit(pl.Series(shifted))
@@ -63,7 +65,7 @@ def tabulate(grid: Grid, reading: Reading) -> Work[Draft]:
     verdicts = {name: Verdict("ignored", ROW_WEIGHT) for name in _CLUSTER3_COLUMNS if name in names}
     if cut.header and not headings[0].strip():
         verdicts |= row_names_verdict(draft.frame.to_series(0))
-    return replace(
+    draft = replace(
         draft,
         headings=headings,
         load_cells=lambda: cells,
@@ -71,6 +73,7 @@ def tabulate(grid: Grid, reading: Reading) -> Work[Draft]:
         verdicts={**verdicts, **draft.verdicts},
         weights={name: weights[j] for name, j in zip(names, kept, strict=True) if j in weights},
     )
+    return as_matrix(draft, reading)
 
 
 def _has_text(column: pl.Series) -> bool:
@@ -125,8 +128,8 @@ def _shifted_rows(cells: pl.DataFrame, fields: int | None, cut: Cut) -> tuple[Ma
     if not len(rows):
         return shifted, []
     text = (
-        f"{'Row' if len(rows) == 1 else 'Rows'} {listing(f'{row + 1:,}' for row in rows)}: more cells "
-        f"than the table's {count(fields, 'column')}, so the values cannot be placed and count as "
+        f"{'Row' if len(rows) == 1 else 'Rows'} {listing(rows + 1)}: more cells than the "
+        f"table's {count(fields, 'column')}, so the values cannot be placed and count as "
         "missing. Look for a separator inside a cell, and put that cell in quotes."
     )
     return shifted, [Note(text, rows=rows, warning=True)]

@@ -14,7 +14,7 @@ from clusterstudio.core.words import listing
 from clusterstudio.data.cells import number_columns, type_cells
 from clusterstudio.data.draft import Draft, Verdict, column_names, quoted
 from clusterstudio.data.limits import check_shape
-from clusterstudio.data.matrix import is_distances, matrix_draft, refuse_as_matrix
+from clusterstudio.data.matrix import as_matrix
 from clusterstudio.data.roles import row_names_verdict
 from clusterstudio.data.stacks import batches
 
@@ -65,7 +65,7 @@ def draft_of_columns(
     frame = pl.DataFrame(list(typed.values()))
     plain = replace(reading, matrix=False)
     draft = Draft(frame, headings, load_cells, plain, tuple(notes), verdicts)
-    return _as_matrix(frame, reading) or draft
+    return as_matrix(draft, reading)
 
 
 def _all_digits(column: pl.Series) -> bool:
@@ -104,18 +104,6 @@ def as_text(column: pl.Series) -> pl.Series:
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     text = column.cast(pl.String)
     return text.str.replace(r"\.0+(\+|-|$)", "$1") if dtype == pl.Datetime else text
-
-
-def _as_matrix(frame: pl.DataFrame, reading: Reading) -> Draft | None:
-    named = frame.width - frame.height
-    if named in (0, 1) and all(dtype.is_numeric() for dtype in frame.dtypes[named:]):
-        square = frame[:, named:].to_numpy().astype(np.float64, copy=False)
-        if is_distances(square, reading.matrix):
-            labels = as_text(frame.to_series(0)).fill_null("").to_list() if named else frame.columns
-            return matrix_draft(square, labels, reading)
-    if reading.matrix:
-        raise refuse_as_matrix()
-    return None
 
 
 def category(column: pl.Series, levels: Sequence[str]) -> pl.Series:

@@ -9,7 +9,7 @@ from clusterstudio.core.preparation import Preparation
 from clusterstudio.core.steps import Step, Work
 from clusterstudio.core.table import Table
 from clusterstudio.core.words import listing
-from clusterstudio.data.choosing import chosen_names, role_of
+from clusterstudio.data.choosing import unnumbered_names, with_row_names
 from clusterstudio.data.gaps import FILL_IN
 from clusterstudio.data.prepare import prepare
 from clusterstudio.data.prepare_matrix import prepare_matrix
@@ -35,7 +35,7 @@ class Recipe:
 class Prepared:
     source: Table
     recipe: Recipe
-    table: Table  # whose rows are clustered: the source, or the source turned
+    table: Table  # whose rows are clustered: the source, or it turned or named anew
     features: Features
     space: Space
 
@@ -47,18 +47,12 @@ class Prepared:
         return Problem(self.features, self.distance, self.space, k, seed)
 
 
-def _roles_in_use(table: Table, asked: Preparation) -> dict[str, str]:
-    chosen = {name for name in chosen_names(table, asked) if asked.weights.get(name) != 0}
-    return {one.name: role_of(table, one, asked) for one in table.columns if one.name in chosen}
-
-
 def distance_for(table: Table, settings: Settings) -> Distance:
     if settings.distance != "auto":
         return DISTANCES[settings.distance]
     if table.is_distance_matrix:
         return DISTANCES["precomputed"]
-    roles = _roles_in_use(table, settings.preparation).values()
-    return DISTANCES["euclidean" if all(role == "number" for role in roles) else "gower"]
+    return DISTANCES["gower" if unnumbered_names(table, settings.preparation) else "euclidean"]
 
 
 def refusal(table: Table, settings: Settings) -> str | None:
@@ -67,8 +61,8 @@ def refusal(table: Table, settings: Settings) -> str | None:
     if table.is_distance_matrix and distance.family != "given":
         return "This file holds distances already, so they are used as given."
     if distance.family not in ("mixed", "given"):
-        roles = _roles_in_use(table, settings.preparation)
-        if categories := [name for name, role in roles.items() if role == "category"]:
+        categories = unnumbered_names(table, settings.preparation).get("category")
+        if categories:
             return (
                 f"The {distance.label} distance needs numbers, not the categories in "
                 f"{listing(categories)}. Use Gower's distance, or untick them."
@@ -89,7 +83,8 @@ def recipe_for(table: Table, settings: Settings) -> Recipe:
 
 
 def rows_in_space(source: Table, recipe: Recipe) -> Work[Prepared]:
-    table, asked, distance = source, recipe.preparation, DISTANCES[recipe.distance]
+    asked, distance = recipe.preparation, DISTANCES[recipe.distance]
+    table = with_row_names(source, asked)
     if distance.family == "given":
         features = prepare_matrix(table, asked)
     else:

@@ -9,9 +9,11 @@ import polars as pl
 
 from clusterstudio.core.steps import Step, Work
 from clusterstudio.data.grid import Grid
+from clusterstudio.data.limits import check_shape
+from clusterstudio.data.readers.splitting import HEAD
 from clusterstudio.data.spelling import Kind, kind_of
 
-_MOST_CHARACTERS = 200_000_000
+_MOST_BYTES = 200_000_000
 _HAS_NUMBER = re.compile(r"(?:^|\s)[-+]?[.,]?\d[\d.,]*(?:\s|$)")
 
 
@@ -40,11 +42,11 @@ def without_doubled_tabs(grid: Grid) -> Grid | None:
     return replace(grid, cells=pl.DataFrame(columns), fields=[min(n, width) for n in grid.fields])
 
 
-def realigned(text: str, grid: Grid) -> Work[Grid]:
+def realigned(text: bytes, grid: Grid) -> Work[Grid]:
     """The grid as split at blanks, unless its rows of numbers came out in different lengths."""
-    if len(text) > _MOST_CHARACTERS:
+    if len(text) > _MOST_BYTES:
         return grid
-    head = text[: 1 << 17].expandtabs().split("\n")[: len(grid.fields)]
+    head = text[:HEAD].decode(errors="ignore").expandtabs().split("\n")[: len(grid.fields)]
     data = _data_lines(head)
     if not data or any('"' in head[i] for i in data):
         return grid
@@ -57,7 +59,7 @@ def realigned(text: str, grid: Grid) -> Work[Grid]:
     if is_even and header_fits and not _words_may_pair(head[data[-1]]):
         return grid
 
-    lines = text.expandtabs().replace("\r", "").split("\n")
+    lines = text.decode().expandtabs().replace("\r", "").split("\n")
     data = _data_lines(lines)
     spans = _column_spans([lines[i] for i in data])
     by_position = len(spans) > 1 and all(
@@ -80,6 +82,7 @@ def realigned(text: str, grid: Grid) -> Work[Grid]:
         else:
             rows.append(_with_joined_words(line))
     width = max(map(len, rows))
+    check_shape(len(rows), width)
     columns = {
         f"column_{j}": [row[j] or None if j < len(row) else None for row in rows]
         for j in range(width)

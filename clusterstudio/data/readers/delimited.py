@@ -12,12 +12,16 @@ from clusterstudio.core.steps import Work
 from clusterstudio.data.draft import Draft
 from clusterstudio.data.readers.aligned import realigned, without_doubled_tabs
 from clusterstudio.data.readers.separator import find_separator
-from clusterstudio.data.readers.splitting import HEAD, split, whole_lines
+from clusterstudio.data.readers.splitting import HEAD, line_end, split
 from clusterstudio.data.tabulate import tabulate
 
+_JUDGED = 1 << 20  # bytes
 
-def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
-    """The text and its encoding. Latin-1 comes last because it accepts any bytes."""
+
+def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
+    """The text and the encoding that it had. Latin-1 comes last because it accepts any bytes."""
+    if encoding in (None, "utf-8") and data.isascii():  # most files, and the largest
+        return data, "utf-8"
     from bs4 import UnicodeDammit
 
     usual = ["utf-8", locale.getencoding(), "cp1252", "latin-1"]
@@ -25,13 +29,16 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
     found = codecs.lookup(decoded.original_encoding or "utf-8").name
     if encoding and found != codecs.lookup(encoding).name:
         raise ReadError(f"It is not {encoding} text.", [Fix("Work it out", {"encoding": None})])
-    return decoded.unicode_markup or "", found
+    if found == "utf-8" and not decoded.contains_replacement_characters:
+        return data.removeprefix(codecs.BOM_UTF8), found
+    return (decoded.unicode_markup or "").encode(errors="replace"), found
 
 
-def read_delimited(text: str, reading: Reading) -> Work[Draft]:
-    if "\r" in text and re.search(r"\r(?!\n)", text):
-        text = re.sub(r"\r+\n?", "\n", text)
-    separator = reading.separator or find_separator(whole_lines(text, 0, HEAD))
+def read_delimited(text: bytes, reading: Reading) -> Work[Draft]:
+    if re.search(rb"\r[^\n]", text[:_JUDGED]) or text.endswith(b"\r"):
+        text = re.sub(rb"\r+\n?", b"\n", text)
+    head = text[: min(line_end(text, HEAD), _JUDGED)].decode(errors="ignore")
+    separator = reading.separator or find_separator(head)
     grid = yield from split(text, separator)
     notes = []
     if separator == "spaces":

@@ -18,7 +18,7 @@ from clusterstudio.core.reading import Reading
 from clusterstudio.core.steps import Step, Work
 from clusterstudio.data.draft import Draft, preview_of
 from clusterstudio.data.limits import check_bytes
-from clusterstudio.data.readers.delimited import decode, read_delimited
+from clusterstudio.data.readers.delimited import as_utf8, read_delimited
 from clusterstudio.data.readers.sheets import read_one_of
 
 _PACKERS: dict[bytes, Callable[[io.BytesIO], Any]] = {
@@ -71,14 +71,15 @@ def read_bytes(data: bytes, reading: Reading) -> Work[Draft]:
     for start, words in _NOT_TABLES:
         if re.match(start, data[:1000], re.DOTALL):
             raise ReadError(f"It is {words}, not a table. {_WAY_FORWARD}")
-    text, encoding = decode(data, reading.encoding)
+    text, encoding = as_utf8(data, reading.encoding)
     del data
     return (yield from read_any_text(text, replace(reading, encoding=encoding)))
 
 
-def read_any_text(text: str, reading: Reading) -> Work[Draft]:
-    head = text[:20_000]
-    if not head.strip() and not text.strip():
+def read_any_text(text: bytes, reading: Reading) -> Work[Draft]:
+    """From UTF-8."""
+    head = text[:20_000].decode(errors="ignore")
+    if not text or text.isspace():
         raise ReadError("It is empty.")
     if len(re.findall(r"[\x01-\x08\x0e-\x19\x1c-\x1e]", head)) > len(head) / 50:
         raise ReadError(f"It is not text, nor a table in a known format. {_WAY_FORWARD}")
@@ -87,17 +88,15 @@ def read_any_text(text: str, reading: Reading) -> Work[Draft]:
             "It is not text, unless its encoding is UTF-16 (--encoding utf-16-le).",
             [Fix("Read as UTF-16", {"encoding": "utf-16-le"})],
         )
-    if re.match(r"(?i)(?:\s*+%.*+)*+\s*+@relation\b", text):
+    if re.match(rb"(?i)(?:\s*+%.*+)*+\s*+@relation\b", text):
         draft = yield from _read_with("weka.read", "ARFF file", text, reading)
     else:
         draft = yield from read_delimited(text, replace(reading, sheet=None))
-    return replace(
-        draft,
-        preview=preview_of(line for line in re.split(r"\r\n?|\n", text[:1_000_000], maxsplit=30)),
-    )
+    lines = text[:1_000_000].splitlines()[:30]
+    return replace(draft, preview=preview_of(line.decode(errors="ignore") for line in lines))
 
 
-def _read_with(reader: str, words: str, data: bytes | str, reading: Reading) -> Work[Draft]:
+def _read_with(reader: str, words: str, data: bytes, reading: Reading) -> Work[Draft]:
     module, function = reader.split(".")
     yield Step(f"Opening the {words}", 0.0)
     read = getattr(import_module(f"{__package__}.{module}"), function)
@@ -133,7 +132,7 @@ def _read_zip(data: bytes, reading: Reading) -> Work[Draft]:
         raise ReadError(f"It is a document or a zip file with no text table in it. {_WAY_FORWARD}")
 
     def read_member(name: str) -> Work[Draft]:
-        text, encoding = decode((yield from _unpacked(archive.open(name))), reading.encoding)
+        text, encoding = as_utf8((yield from _unpacked(archive.open(name))), reading.encoding)
         return (yield from read_any_text(text, replace(reading, encoding=encoding)))
 
     largest_first = sorted(tables, key=lambda name: -sizes[name])

@@ -1,4 +1,4 @@
-"""Text to a grid of cells, a piece at a time.
+"""UTF-8 text to a grid of cells, a piece at a time.
 
 Polars reads the pieces that follow RFC 4180. The rest, with their stray quotes, uneven rows and
 runs of spaces, are cut up by a pattern that accepts anything and loses nothing.
@@ -13,71 +13,79 @@ from clusterstudio.core.arrays import Ints
 from clusterstudio.core.reading import SEPARATOR_SIGNS
 from clusterstudio.core.steps import Step, Work
 from clusterstudio.data.grid import Grid
-from clusterstudio.data.limits import check_shape
+from clusterstudio.data.limits import MOST_LINE_BYTES, MOST_ROWS, check_line, check_shape
 from clusterstudio.data.stacks import CELL, apply, unstack
 
-HEAD = 1 << 17  # characters whose rows have their fields counted
-_PIECE = 1 << 23
+HEAD = 1 << 17  # bytes whose rows have their fields counted
+_PIECE = 1 << 24
 _SLOW_PIECE = 1 << 20
 _QUOTED = r'"(?:[^"]|"")*"'
+_NO_SIGN = "\x1f"  # for one column; text that holds it is split loosely
+_WIDE = 50
 
 
-def whole_lines(text: str, start: int, size: int) -> str:
-    return text[start : text.find("\n", start + size) + 1 or len(text)]
+def line_end(text: bytes, place: int) -> int:
+    """Just past the end of the line that holds this place."""
+    end = text.find(b"\n", place, place + MOST_LINE_BYTES + 1) + 1 or len(text)
+    check_line(end - place)
+    return end
 
 
-def split(text: str, separator: str) -> Work[Grid]:
+def split(text: bytes, separator: str) -> Work[Grid]:
     """Lines end in LF or CRLF."""
-    piece, fields, start = _split_loosely(text, 0, HEAD, separator)
-    pieces, rows, width = [piece], piece.height, int(fields.max())
+    head = _Fields(text, 0, HEAD, separator)
+    if len(text) / head.end * len(head.counts) > MOST_ROWS / 2:
+        check_shape(text.count(b"\n"), 1)
+    pieces = [head.cells()] if head.end == len(text) else []
+    start, rows, width = len(text) if pieces else 0, 0, head.width
     while start < len(text):
         yield Step("Reading rows", 0.5 * start / len(text))
         # Each piece costs a little for every column, so a wide table takes longer ones.
-        lines = whole_lines(text, start, max(_PIECE, 1000 * width))
-        check_shape(rows, width)
-        strict = _split_strictly(lines, separator, width)
-        end = start + len(lines)
+        end = line_end(text, start + max(_PIECE, 2000 * width))
+        check_shape(rows + (text.count(b"\n", start, end) if width > _WIDE else 0), width)
+        strict = _split_strictly(memoryview(text)[start:end], separator, width)
         if strict is not None:
             pieces.append(strict)
             rows, start = rows + strict.height, end
         while start < end:
-            piece, counts, start = _split_loosely(text, start, _SLOW_PIECE, separator)
-            pieces.append(piece)
-            rows, width = rows + piece.height, max(width, int(counts.max()))
+            fields = _Fields(text, start, _SLOW_PIECE, separator)
+            pieces.append(fields.cells())
+            start, rows, width = fields.end, rows + len(fields.counts), max(width, fields.width)
+            check_shape(rows, width)
             yield Step("Reading rows", 0.5 * start / len(text))
-    check_shape(rows, max(piece.width for piece in pieces))
-    return Grid(pl.concat(pieces, how="diagonal", rechunk=False), fields.tolist())
+    check_shape(rows, width)
+    return Grid(pl.concat(pieces, how="diagonal", rechunk=False), head.counts.tolist())
 
 
 def _names(width: int) -> list[str]:
     return [f"column_{j}" for j in range(width)]
 
 
-def _split_strictly(lines: str, separator: str, width: int) -> pl.DataFrame | None:
-    if separator == "none":
+def _split_strictly(lines: memoryview, separator: str, width: int) -> pl.DataFrame | None:
+    sign = SEPARATOR_SIGNS.get(separator, _NO_SIGN)
+    # The empty first row fixes the width, and stops polars from taking text for a format mark.
+    first = (sign * (width - 1) + "\n").encode()
+    data = b"".join((first, _single_spaced(bytes(lines)) if separator == "spaces" else lines))
+    has_quotes = b'"' in data
+    if has_quotes and (separator == "spaces" or not _is_well_quoted(data, sign)):
         return None
-    sign = SEPARATOR_SIGNS[separator]
-    if separator == "spaces":
-        if '"' in lines:
-            return None
-        data = _single_spaced(lines.encode())
-    else:
-        data = lines.encode()
-        end = f"[{re.escape(sign)}\n]"
-        field = f'(?:{_QUOTED}\r?|[^"{end[1:-1]}]*)'
-        if '"' in lines and not pl.Series([lines]).str.contains(f"^(?:{field}{end})*{field}$")[0]:
-            return None
     try:
-        # The empty first row fixes the width, and stops polars from taking text for a format mark.
-        cells = pl.read_csv(
-            (sign * (width - 1) + "\n").encode() + data,
-            has_header=False,
-            separator=sign,
-            schema=dict.fromkeys(_names(width), pl.String),
-        ).slice(1)
+        schema = dict.fromkeys(_names(width), pl.String)
+        cells = pl.read_csv(data, has_header=False, separator=sign, schema=schema).slice(1)
     except pl.exceptions.PolarsError:  # a row is longer than any before it
         return None
-    return cells.select(pl.when(pl.all() != "").then(pl.all())) if '""' in lines else cells
+    if has_quotes and b'""' in data:
+        return cells.select(pl.when(pl.all() != "").then(pl.all()))
+    return cells
+
+
+def _is_well_quoted(data: bytes, sign: str) -> bool:
+    # Only the lines from the first quote to the last need looking at: often just the header.
+    start, end = data.rfind(b"\n", 0, data.find(b'"')) + 1, line_end(data, data.rfind(b'"'))
+    ends = f"\\x{ord(sign):02x}\n"
+    field = f'(?:{_QUOTED}\r?|[^"{ends}]*)'
+    lines = pl.Series([data[start:end]]).cast(pl.String)
+    return bool(lines.str.contains(f"^(?:{field}[{ends}])*{field}$")[0])
 
 
 def _single_spaced(data: bytes) -> bytes:
@@ -98,30 +106,38 @@ def _field_pattern(separator: str) -> str:
     return f"{lead}(?:{quoted}{'' if lead else ' *'}|{plain}){end}"
 
 
-def _split_loosely(
-    text: str, start: int, size: int, separator: str
-) -> tuple[pl.DataFrame, Ints, int]:
-    """The cells of about `size` characters, the fields in each row, and where to go on."""
-    # Reading further than is kept lets a quoted cell that spans lines find its end.
-    lines = whole_lines(text, start, size + HEAD)
-    is_last = start + len(lines) == len(text)
-    ended = lines if lines.endswith("\n") else lines + "\n"
-    tokens = pl.Series([ended]).str.extract_all(_field_pattern(separator)).explode()
-    ends = np.flatnonzero(tokens.str.ends_with("\n").to_numpy()) + 1
-    reach = tokens.str.len_chars().to_numpy().cumsum(dtype=np.int64)[ends - 1]
-    kept = len(ends) if is_last else min(int(np.searchsorted(reach, size)) + 1, len(ends))
-    fields = np.diff(ends[:kept], prepend=0)
-    cells = _unquoted(tokens.head(int(ends[kept - 1])), separator)
+class _Fields:
+    """About `size` bytes of whole rows, split loosely."""
 
-    row = np.repeat(np.arange(kept), fields)
-    column = np.arange(len(cells)) - np.repeat(ends[:kept] - fields, fields)
-    is_filled = cells.is_not_null().to_numpy()
-    width = int(column[is_filled].max(initial=0)) + 1
-    check_shape(kept, width)
-    places = np.full(width * kept, len(cells))
-    places[column[is_filled] * kept + row[is_filled]] = np.flatnonzero(is_filled)
-    padded = cells.extend_constant(None, 1).gather(places)
-    return pl.DataFrame(unstack(padded, _names(width))), fields, start + int(reach[kept - 1])
+    def __init__(self, text: bytes, start: int, size: int, separator: str) -> None:
+        # Reading further than is kept lets a quoted cell that spans lines find its end.
+        end = line_end(text, start + size + HEAD)
+        lines = text[start:end].removesuffix(b"\n") + b"\n"
+        if separator not in ("none", "spaces") and b'"' not in lines:
+            signs = lines.count(SEPARATOR_SIGNS[separator].encode())
+            check_shape(1, signs // lines.count(b"\n"))
+        pattern = _field_pattern(separator)
+        tokens = pl.Series([lines.decode()]).str.extract_all(pattern).explode()
+        ends = np.flatnonzero(tokens.str.ends_with("\n").to_numpy()) + 1
+        reach = tokens.str.len_bytes().to_numpy().cumsum(dtype=np.int64)[ends - 1]
+        kept = len(ends)
+        if end < len(text):
+            kept = min(int(np.searchsorted(reach, size)) + 1, kept)
+        self.end = min(start + int(reach[kept - 1]), len(text))
+        self.counts: Ints = np.diff(ends[:kept], prepend=0)
+        self.width = int(self.counts.max())
+        self._tokens, self._separator = tokens.head(int(ends[kept - 1])), separator
+
+    def cells(self) -> pl.DataFrame:
+        cells, rows = _unquoted(self._tokens, self._separator), len(self.counts)
+        row = np.repeat(np.arange(rows), self.counts)
+        column = np.arange(len(cells)) - np.repeat(self.counts.cumsum() - self.counts, self.counts)
+        is_filled = cells.is_not_null().to_numpy()
+        width = int(column[is_filled].max(initial=0)) + 1
+        check_shape(rows, width)
+        places = np.full(width * rows, len(cells))
+        places[column[is_filled] * rows + row[is_filled]] = np.flatnonzero(is_filled)
+        return pl.DataFrame(unstack(cells.extend_constant(None, 1).gather(places), _names(width)))
 
 
 def _unquoted(tokens: pl.Series, separator: str) -> pl.Series:

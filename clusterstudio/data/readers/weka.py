@@ -17,7 +17,7 @@ _ATTRIBUTE = r"""(?im)^[ \t]*@attribute[ \t]+('[^']*'|"[^"]*"|[^\s{]+)[ \t]*(.*?
 _NUMERIC = ("numeric", "real", "integer")
 
 
-def read(text: str, reading: Reading) -> Work[Draft]:
+def read(data: bytes, reading: Reading) -> Work[Draft]:
     # liac-arff refuses dates and forgets how numbers were written, so it is told all are strings.
     kinds: list[str] = []
 
@@ -25,7 +25,7 @@ def read(text: str, reading: Reading) -> Work[Draft]:
         kinds.append(attribute[2].lower())
         return f"@attribute {attribute[1]} {attribute[2] if attribute[2][:1] == '{' else 'string'}"
 
-    text = re.sub(_ATTRIBUTE, as_string, text)
+    text = re.sub(_ATTRIBUTE, as_string, data.decode())
     if any(kind.startswith("relational") for kind in kinds):
         raise ReadError(
             "It has tables inside its cells (relational attributes). Flatten it in Weka."

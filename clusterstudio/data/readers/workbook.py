@@ -1,5 +1,8 @@
 """Excel and OpenDocument workbooks."""
 
+import io
+import re
+import zipfile
 from dataclasses import replace
 from functools import partial
 
@@ -11,14 +14,20 @@ from clusterstudio.core.reading import Reading
 from clusterstudio.core.steps import Step, Work
 from clusterstudio.data.draft import Draft, preview_of, quoted
 from clusterstudio.data.grid import Grid
-from clusterstudio.data.limits import check_shape
+from clusterstudio.data.limits import check_shape, fits_memory
 from clusterstudio.data.readers.sheets import read_one_of
 from clusterstudio.data.readers.waiting import waiting_for
-from clusterstudio.data.stacks import batches, stack, unstack
+from clusterstudio.data.stacks import batches, spread, stack, unstack
 from clusterstudio.data.tabulate import tabulate
+
+_THOUSANDS = r"^-?[1-9][0-9]{0,2}\.[0-9]{3}$"
+_DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>')
 
 
 def read(data: bytes, reading: Reading) -> Work[Draft]:
+    if data.startswith(b"PK"):
+        yield from waiting_for(partial(_check_extents, data), "Opening the workbook")
     book = yield from waiting_for(partial(fastexcel.read_excel, data), "Opening the workbook")
 
     def read_sheet(sheet: str) -> Work[Draft]:
@@ -35,12 +44,44 @@ def read(data: bytes, reading: Reading) -> Work[Draft]:
             yield Step(stage, 0.5 * len(columns) / texts.width)
             cells = _shown(stack([texts[n] for n in names]), stack([numbers[n] for n in names]))
             columns += unstack(cells, names)
-        grid = Grid(pl.DataFrame(columns), exact_points=True)
+        shown = pl.DataFrame(columns)
+        exact_points = True
+        if _may_hold_typed_thousands(shown):
+            # Only a cell that is stored as a number has a truth value.
+            stored = yield from waiting_for(lambda: load(dtypes="boolean").to_polars(), stage)
+            is_stored = stack(stored.get_columns()).is_not_null()
+            exact_points = not stack(columns).filter(~is_stored).str.contains(_THOUSANDS).any()
+        grid = Grid(shown, exact_points=exact_points)
         draft = yield from tabulate(grid, reading)
         lines = ("\t".join(row) for row in grid.cells[:30, :50].fill_null("").rows())
         return replace(draft, preview=preview_of(lines))
 
     return (yield from read_one_of(book.sheet_names, reading, read_sheet, "sheet"))
+
+
+def _check_extents(data: bytes) -> None:
+    """The library lays out a sheet's whole rectangle, so one stray far-off cell could end it."""
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    for name in archive.namelist():
+        if not name.startswith("xl/worksheets/"):
+            continue
+        with archive.open(name) as sheet:
+            declared = _DIMENSION.search(sheet.read(4096))
+        if declared and not fits_memory(_column_number(declared[1]) * int(declared[2])):
+            cells = _FILLED_CELL.findall(archive.read(name)) or [(b"A", b"1")]
+            columns = max(map(_column_number, {letters for letters, _ in cells}))
+            check_shape(max(int(row) for _, row in cells), columns)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+def _may_hold_typed_thousands(cells: pl.DataFrame) -> bool:
+    """1.234 beside a 12,5 or a 1.230, which a stored number never looks like."""
+    sample = stack(spread(cells, 500).get_columns())
+    is_typed = sample.str.contains(r"^-?[0-9.]+(?:,[0-9]+|\.[0-9]{2}0)$")
+    return bool(is_typed.any() and sample.str.contains(_THOUSANDS).any())
 
 
 def _shown(texts: pl.Series, numbers: pl.Series) -> pl.Series:
