@@ -30,6 +30,7 @@ class Fit(FrozenArrays):
 
     labels: Ints | None = None  # (n,) from 0 with none unused, -1 for noise
     tree: Tree | None = None
+    roots: Ints | None = None  # (k,) from left to right, where the labels are branches of the tree
     min_size: int = 1  # when the tree is cut, smaller branches are noise
     refines_cut: bool = False  # the pipeline follows each cut with k-means
     centers: Floats | None = None  # (k, d), where they are not the means of the members

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clusterstudio.core.arrays import Floats, FrozenArrays, Ints, read_only
+from clusterstudio.core.cut import Cut
 from clusterstudio.core.features import Features
 from clusterstudio.core.fit import Fit
 from clusterstudio.core.notes import Note
@@ -33,6 +34,7 @@ class Result(FrozenArrays):
     within: Floats  # (k,) sums of squares, or W outside the Euclidean distance
     total: float  # the same for all rows as one cluster
     notes: tuple[Note, ...] = ()
+    cut: Cut | None = None  # where the clusters are branches of the tree, in the fit's numbering
 
     def __repr__(self) -> str:
         return f"<Result: {self.k} clusters of {len(self.features):,} rows; {self.title}>"
@@ -51,22 +53,31 @@ class Result(FrozenArrays):
     @cached_property
     def members(self) -> Ints:
         """(n,) the cluster index of each feature row, -1 for noise."""
+        if self.cut is not None:
+            return read_only(self.cut.by_feature_row(self.numbering[:-1], -1))
         assert self.fit.labels is not None
         return read_only(self.numbering.take(self.fit.labels))
 
     @cached_property
     def labels(self) -> Ints:
         """For each table row: 1 to k, 0 for noise, -1 for a row left out."""
+        if self.cut is not None:
+            return read_only(self.cut.by_table_row(self.numbering[:-1] + 1, NOISE, LEFT_OUT))
         numbers = np.add(self.members, 1, dtype=np.int64)
         return read_only(self.features.to_table_rows(numbers, LEFT_OUT))
 
     @cached_property
     def column_moments(self) -> Moments:
         """(k, m) in the columns' own units."""
+        if self.cut is not None:
+            parts = self.cut.moments(self.cut.leaves.raw_blocks)
+            return Moments(*(part[self.fit_order] for part in parts))
         return moments(self.features.raw, self.members, self.k)
 
     @cached_property
     def sizes(self) -> Ints:
+        if self.cut is not None:
+            return read_only(self.cut.sizes[self.fit_order])
         return read_only(np.bincount(self.members + 1, minlength=self.k + 1)[1:])
 
     @property

@@ -1,11 +1,12 @@
 """A hierarchy. Every node is a contiguous range of the leaf order, so a cut costs k ranges."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
-from clusterstudio.core.arrays import Floats, FrozenArrays, Ints, read_only
+from clusterstudio.core.arrays import Floats, FrozenArrays, Ints, Mask, read_only
 from clusterstudio.kernels.leaves import lay_out
 
 
@@ -52,23 +53,37 @@ class Tree(FrozenArrays):
         """(2n - 1,) where each node's stem is drawn; leaf i of the order stands at i + 0.5."""
         return self._layout[1]
 
+    @property
+    def places(self) -> Ints:
+        """(n,) where each leaf stands in the leaf order."""
+        return self.starts[: self.n_leaves]
+
     @cached_property
     def order(self) -> Ints:
         """(n,) the leaves from left to right."""
         order = np.empty(self.n_leaves, np.int64)
-        order[self.starts[: self.n_leaves]] = np.arange(self.n_leaves)
+        order[self.places] = np.arange(self.n_leaves)
         return read_only(order)
 
     def leaves_of(self, node: int) -> Ints:
         return self.order[self.starts[node] : self.starts[node] + self.sizes[node]]
 
-    def roots(self, k: int) -> Ints:
-        """The nodes that are the k clusters of a cut, from left to right."""
+    def holds(self, outer: Ints | int, inner: Ints | int) -> Mask:
+        """Whether `inner` is `outer` or lies under it, node by node."""
+        ahead = self.starts[inner] - self.starts[outer]
+        return (ahead >= 0) & (ahead + self.sizes[inner] <= self.sizes[outer])
+
+    def path(self, top: int, node: int) -> Ints:
+        """The nodes from `node` up to `top`, both included."""
+        between = np.arange(node, top + 1)
+        return between[self.holds(between, node)]
+
+    def roots(self, branches: int, min_size: int = 1) -> Ints:
+        """The nodes under a cut into so many branches, from left to right, less the small ones."""
         n = self.n_leaves
-        if k == 1:
-            return np.array([2 * n - 2])
-        below = self.children[n - k :].ravel()
-        nodes = below[below < 2 * n - k]
+        below = self.children[n - branches :].ravel() if branches > 1 else np.array([2 * n - 2])
+        nodes = below[below < 2 * n - branches]
+        nodes = nodes[self.sizes[nodes] >= min_size]
         return nodes[np.argsort(self.starts[nodes])]
 
     def cut(self, k: int, min_size: int = 1) -> Ints:
@@ -76,7 +91,17 @@ class Tree(FrozenArrays):
         sizes = self.sizes[self.roots(k)]
         large = sizes >= min_size
         numbers = np.where(large, np.cumsum(large) - 1, -1).astype(np.int32)
-        return np.repeat(numbers, sizes)[self.starts[: self.n_leaves]]
+        return np.repeat(numbers, sizes)[self.places]
+
+    def forks(self, min_size: int) -> Ints:
+        """The nodes, lowest first, that can be split into two parts of at least this size."""
+        left, right = (self.sizes >= min_size)[self.children].T
+        return np.flatnonzero(left & right & (self.linkage[:, 2] > 0)) + self.n_leaves
+
+    @cached_property
+    def cuts_by_count(self) -> Callable[[int], Ints]:
+        """Given min_size: the branches of the highest cut with 1, 2, ... of at least that size."""
+        return lru_cache(1)(partial(_cuts_by_count, self.children, self.sizes, self.k_at(0)))
 
     @cached_property
     def levels(self) -> Floats:
@@ -86,3 +111,11 @@ class Tree(FrozenArrays):
     def k_at(self, height: float) -> int:
         """The number of clusters when the merges up to this height are kept."""
         return self.n_leaves - int(np.searchsorted(self.levels, height, side="right"))
+
+
+def _cuts_by_count(children: Ints, sizes: Ints, most: int, min_size: int) -> Ints:
+    is_large = (sizes >= min_size).view(np.int8)
+    left, right = is_large[children].T
+    gains = (left + right - is_large[len(children) + 1 :])[::-1][: most - 1]
+    reached = np.maximum.accumulate(np.cumsum(np.append(is_large[-1], gains)))
+    return np.searchsorted(reached, np.arange(1, reached[-1] + 1)) + 1

@@ -18,6 +18,7 @@ from clusterstudio.methods.spanning import single_linkage
 from clusterstudio.methods.tree_options import (
     fit_of,
     leaf_order_option,
+    min_size_option,
     option_bytes,
     refine_option,
 )
@@ -116,6 +117,7 @@ class Parameters:
         "1 is single linkage.",
         applies=lambda parameters: parameters.linkage == "genie",
     )
+    min_size: int | None = min_size_option()
     leaf_order: str = leaf_order_option()
     refine: bool = refine_option()
 
@@ -128,8 +130,8 @@ def _linkage(parameters: Parameters, distance: Distance) -> str:
 
 def _tree(problem: Problem, linkage: str, gini: float) -> Work[Tree]:
     if linkage == "ward" and problem.space.is_euclidean:
-        return (yield from ward_tree(problem.space))
-    joins = Joins(problem.space)
+        return (yield from ward_tree(problem.space, problem.groups))
+    joins = Joins(problem.space, problem.groups)
     if linkage in _CHAIN_RULES:
         work = chain_linkage(joins, _CHAIN_RULES[linkage])
     elif linkage == "single":
@@ -163,7 +165,8 @@ def _memory(problem: Problem, parameters: Parameters) -> int:
     ordering = option_bytes(problem.space, parameters)
     if linkage not in _CHAIN_RULES or (linkage == "ward" and problem.space.is_euclidean):
         return ordering
-    return max(ordering, chain_bytes(len(runs_of_copies(problem.space.points)[1])))
+    points = (problem.groups or problem).space.points
+    return max(ordering, chain_bytes(len(runs_of_copies(points)[1])))
 
 
 def _lighter(parameters: Parameters) -> dict[str, dict[str, Any]]:

@@ -19,6 +19,7 @@ from clusterstudio.methods.method import Method, Problem
 from clusterstudio.methods.tree_options import (
     fit_of,
     leaf_order_option,
+    min_size_option,
     option_bytes,
     refine_option,
 )
@@ -32,6 +33,7 @@ _TRUSTED_SHRINK = 1e-3  # sums kept by subtraction lose their digits as the diam
 
 @dataclass(frozen=True)
 class Parameters:
+    min_size: int | None = min_size_option()
     leaf_order: str = leaf_order_option()
     refine: bool = refine_option()
 
@@ -140,7 +142,7 @@ def _coefficient(tree: Tree) -> float:
 
 
 def _run(problem: Problem, parameters: Parameters) -> Work[Fit]:
-    linkage = yield from _Splitter(Joins(problem.space)).linkage()
+    linkage = yield from _Splitter(Joins(problem.space, problem.groups)).linkage()
     tree = Tree(linkage, "Cluster diameter")
     figures = {"divisive_coefficient": _coefficient(tree)}
     return (yield from fit_of(problem.space, tree, parameters, figures=figures))

@@ -49,10 +49,11 @@ def _run(problem: Problem, parameters: Parameters) -> Work[Fit]:
     linkage = yield from single_linkage(joins, min_samples)
     tree = Tree(linkage, "Mutual reachability distance")
     yield Step("Choosing the lasting clusters")
-    labels, strengths = _lasting_clusters(tree, min_size)
+    labels, roots, strengths = _lasting_clusters(tree, min_size)
     return Fit(
         labels=labels,
         tree=tree,
+        roots=roots,
         min_size=min_size,
         per_row={"strength": strengths},
         chosen={"min_size": min_size, "min_samples": min_samples},
@@ -60,8 +61,8 @@ def _run(problem: Problem, parameters: Parameters) -> Work[Fit]:
     )
 
 
-def _lasting_clusters(tree: Tree, min_size: int) -> tuple[Ints, Floats]:
-    """Labels, and each row's density as a share of the highest in its cluster."""
+def _lasting_clusters(tree: Tree, min_size: int) -> tuple[Ints, Ints, Floats]:
+    """Labels, their nodes, and each row's density as a share of the highest in its cluster."""
     n = tree.n_leaves
     min_size = min(min_size, n + 1)
     owners, exits = np.empty(2 * n - 1, np.int64), np.zeros(2 * n - 1)
@@ -73,8 +74,13 @@ def _lasting_clusters(tree: Tree, min_size: int) -> tuple[Ints, Floats]:
     count = condense(*shape, min_size, owners, exits, parents, stabilities)
     chosen = np.empty(count, np.int64)
     choose_clusters(parents[:count], stabilities, chosen)
-    numbers = np.cumsum(chosen == np.arange(count), dtype=np.int32) - 1
-    labels = np.where(chosen >= 0, numbers[chosen], -1)[owners[:n]]
+    tops = np.zeros(count, np.int64)
+    np.maximum.at(tops, owners, np.arange(2 * n - 1))
+    lasting = np.flatnonzero(chosen == np.arange(count))
+    lasting = lasting[np.argsort(tree.starts[tops[lasting]])]
+    numbers = np.full(count + 1, -1, np.int32)
+    numbers[lasting] = np.arange(len(lasting))
+    labels = numbers[chosen][owners[:n]]
 
     # A cluster's peak is where its last own row leaves, or where it splits.
     peaks = np.zeros(count)
@@ -82,7 +88,7 @@ def _lasting_clusters(tree: Tree, min_size: int) -> tuple[Ints, Floats]:
     np.maximum.at(peaks, owners[joined], 1 / tree.heights[joined])
     peaks, exits = peaks[chosen][owners[:n]], exits[:n]
     strengths = np.divide(exits, peaks, out=np.ones(n), where=exits < peaks)
-    return labels, np.where(labels >= 0, strengths, 0.0)
+    return labels, tops[lasting], np.where(labels >= 0, strengths, 0.0)
 
 
 def _all_noise(min_size: int) -> Note:

@@ -1,10 +1,15 @@
 """The linkage matrix of a tree while it grows."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from clusterstudio.core.arrays import Floats, Ints
 from clusterstudio.core.steps import Step, Work
+from clusterstudio.core.tree import Tree
 from clusterstudio.distances.space import Space
+from clusterstudio.kernels.joining import join
+from clusterstudio.methods.method import Groups
 
 
 def runs_of_copies(points: Floats) -> tuple[Ints, Ints]:
@@ -42,15 +47,23 @@ def near_origin(points: Floats) -> Floats:
 
 
 class Joins:
-    """Begins with identical rows joined at 0, so that a method sees only the distinct ones."""
+    """Begins with identical rows joined at 0, so that a method sees only the distinct ones.
 
-    def __init__(self, space: Space) -> None:
+    The rows of a small group are taken for identical.
+    """
+
+    def __init__(self, space: Space, groups: Groups | None = None) -> None:
         n = len(space)
         self.rows = np.empty((n - 1, 4))
         self.made = np.zeros(1, np.int64)  # an array, since kernels append too
-        rows, starts = runs_of_copies(space.points)
+        if groups is None:
+            rows, starts = runs_of_copies(space.points)
+            self.distinct = space if len(starts) == n else space.take(rows[starts])
+        else:
+            narrow = groups.of_row.astype(np.min_scalar_type(len(groups.space)))  # sorts by radix
+            rows, sizes = np.argsort(narrow, kind="stable"), np.bincount(groups.of_row)
+            starts, self.distinct = np.cumsum(sizes) - sizes, groups.space
         self.copies = np.diff(starts, append=n)
-        self.distinct = space if len(starts) == n else space.take(rows[starts])
         self.nodes = self._join_copies(rows, starts)  # the node of each distinct row
 
     def _join_copies(self, nodes: Ints, starts: Ints) -> Ints:
@@ -92,6 +105,15 @@ class Joins:
         linkage = self.rows.take(order, axis=0)
         linkage[:, :2] = numbers[linkage[:, :2].astype(np.int64)]
         return _earlier_left(linkage)
+
+
+def with_groups(tree: Tree, space: Space, groups: Groups) -> Tree:
+    """A tree whose leaves are small groups, carried on down to their rows."""
+    joins, n, m = Joins(space, groups), len(space), tree.n_leaves
+    nodes = np.append(joins.nodes, np.arange(2 * n - m, 2 * n - 1))
+    for left, right, height, _ in tree.linkage.tolist():
+        join(joins.rows, joins.made, nodes[int(left)], nodes[int(right)], height, False)
+    return replace(tree, linkage=joins.rows)
 
 
 def _earlier_left(linkage: Floats) -> Floats:

@@ -12,15 +12,25 @@ from clusterstudio.distances.space import Distance, Space
 
 
 @dataclass(frozen=True, eq=False)
+class Groups:
+    """Small groups of near rows, each of which counts as so many copies of one point."""
+
+    of_row: Ints  # (n,) from 0, with none unused
+    space: Space  # a point for each group
+
+
+@dataclass(frozen=True, eq=False)
 class Problem:
     features: Features
     distance: Distance
     space: Space
     k: int | None = None  # at most the number of distinct rows; see Method.k_comes_from
     seed: int = 0
+    groups: Groups | None = None  # a method whose tree is cut builds it on these, if given
 
     def take(self, kept: Ints) -> "Problem":
-        return replace(self, features=self.features.take(kept), space=self.space.take(kept))
+        features, space = self.features.take(kept), self.space.take(kept)
+        return replace(self, features=features, space=space, groups=None)
 
 
 @dataclass(frozen=True)

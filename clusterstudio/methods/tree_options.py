@@ -4,7 +4,7 @@ from typing import Any, Protocol
 
 from clusterstudio.core.fit import Fit
 from clusterstudio.core.notes import Note
-from clusterstudio.core.options import Choice, Item, Switch, option
+from clusterstudio.core.options import Choice, Item, Number, Switch, option
 from clusterstudio.core.steps import Work
 from clusterstudio.core.tree import Tree
 from clusterstudio.distances.space import Space
@@ -28,6 +28,11 @@ class TreeOptions(Protocol):
     def leaf_order(self) -> str: ...
     @property
     def refine(self) -> bool: ...
+
+
+def min_size_option() -> Any:
+    help = "The fewest rows in a cluster. Smaller branches of a tree are noise, and k skips them."
+    return option(None, Number(least=1, whole=True, unset="auto"), "Smallest cluster", help)
 
 
 def leaf_order_option() -> Any:

@@ -10,15 +10,16 @@ from clusterstudio.kernels.chain import WARD
 from clusterstudio.kernels.ward import FREE, MUST_SEARCH, Clusters, sweep
 from clusterstudio.methods.chain import chain_linkage
 from clusterstudio.methods.joins import Joins, near_origin
+from clusterstudio.methods.method import Groups
 from clusterstudio.methods.neighbours import INDEX_FROM, build_index
 from clusterstudio.methods.pacing import portions
 
 _LISTED = 8
 
 
-def ward_tree(space: Space) -> Work[Tree]:
+def ward_tree(space: Space, groups: Groups | None = None) -> Work[Tree]:
     """The tree of a Euclidean space, with the heights of R's ward.D2."""
-    joins = Joins(space)
+    joins = Joins(space, groups)
     work = chain_linkage(joins, WARD) if len(joins.nodes) < INDEX_FROM else _by_lists(joins)
     return Tree((yield from work), "Ward distance", is_ward=True)
 

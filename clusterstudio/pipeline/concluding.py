@@ -1,81 +1,72 @@
 """The last stage: cut the tree if there is one, number the clusters, and measure them."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from clusterstudio.analysis.spread import SAMPLED_ROWS, group_spreads, is_estimate
-from clusterstudio.core.arrays import Ints
+from clusterstudio.analysis.spread import group_spreads, is_estimate
+from clusterstudio.core.arrays import Floats
+from clusterstudio.core.cut import pooled
 from clusterstudio.core.notes import Note
 from clusterstudio.core.options import Choice, options_of
 from clusterstudio.core.result import Result
 from clusterstudio.core.steps import Work
-from clusterstudio.methods.kmeans import refine
-from clusterstudio.pipeline.fitting import Fitted, check_k, total_spread
-from clusterstudio.pipeline.remarks import on_category_echo, on_outliers, on_tied_cut
+from clusterstudio.kernels.moments import moments
+from clusterstudio.pipeline.fitting import Fitted, with_min_size
+from clusterstudio.pipeline.inside import divided
+from clusterstudio.pipeline.labelling import Labelled, labelled
+from clusterstudio.pipeline.remarks import on_category_echo, on_outliers
 from clusterstudio.pipeline.settings import Settings
 
-
-def cut_count(fitted: Fitted, settings: Settings) -> int | None:
-    """Into how many branches the tree is cut; None where the method's own labels stand."""
-    tree = fitted.fit.tree
-    if tree is None:
-        return None
-    if settings.height is not None:
-        return tree.k_at(settings.height)
-    return (settings.k or fitted.knee) if fitted.fit.labels is None else None
+_SAMPLED = Note("Spreads within clusters are estimated from samples of their rows.")
+_K_UNUSED = Note("This method finds the number of clusters itself, so k is not used.")
 
 
 def result_for(fitted: Fitted, settings: Settings) -> Work[Result]:
-    prepared, fit = fitted.prepared, fitted.fit
-    notes: list[Note] = []
-    within = None
-    if (branches := cut_count(fitted, settings)) and (tree := fit.tree):
-        if branches > tree.k_at(0):
-            check_k(prepared, settings, branches)
-        labels = tree.cut(branches, fit.min_size)
-        fit = replace(fit, labels=labels)
-        if fitted.spreads is not None:
-            notes += on_tied_cut(tree, branches)
-            within = fitted.spreads[tree.roots(branches)]
-        if fit.refines_cut:
-            refined = yield from refine(prepared.problem(branches, settings.seed), labels)
-            fit = replace(fit, labels=refined.labels, centers=refined.centers)
-            notes, within = [*notes, *refined.notes], None
-    assert fit.labels is not None
-    k = int(fit.labels.max()) + 1
-    if within is None:
-        within = yield from group_spreads(prepared.space, fit.labels, k)
-        if is_estimate(prepared.space):
-            notes.append(Note(f"Spreads are estimated from samples of {SAMPLED_ROWS:,} rows."))
+    fitted = with_min_size(fitted, settings)
+    prepared, features = fitted.prepared, fitted.prepared.features
+    found = yield from divided(prepared, settings, (yield from labelled(fitted, settings)))
+    within, total, notes = yield from _spreads(fitted, found)
     if settings.k is not None and settings.record.k_comes_from == "data":
-        notes.append(Note("This method finds the number of clusters itself, so k is not used."))
-    features = prepared.features
-    order = np.arange(k) if fit.keeps_numbering else _by_first_row(fit.labels, features.rows, k)
-    resolved = _resolved(fitted, settings, k)
+        notes.append(_K_UNUSED)
+    order, resolved = found.order(features.rows), _resolved(fitted, settings, found.straight_k)
     result = Result(
         table=prepared.table,
         features=features,
-        fit=fit,
+        fit=found.fit,
         fit_order=order,
         asked=settings.given(),
         settings=resolved,
         title=_title(fitted, settings, resolved),
         within=within[order],
-        total=(yield from total_spread(fitted, fit)),
+        total=total,
+        cut=found.cut,
     )
     notes += on_outliers(result) + on_category_echo(result)
-    every = (*features.notes, *fit.notes, *notes, *prepared.table.notes)
+    every = (*features.notes, *found.fit.notes, *notes, *prepared.table.notes)
     # Not replace(), which would forget what the remarks have just worked out.
     object.__setattr__(result, "notes", tuple(sorted(every, key=lambda note: not note.warning)))
     return result
 
 
-def _by_first_row(labels: Ints, rows: Ints, k: int) -> Ints:
-    first = np.full(k + 1, np.iinfo(np.int64).max)
-    np.minimum.at(first, labels, rows)
-    return np.argsort(first[:k])
+def _spreads(fitted: Fitted, found: Labelled) -> Work[tuple[Floats, float, list[Note]]]:
+    """W of each cluster; T, the spread of all the clustered rows as one group; and a note."""
+    space, cut, spreads = fitted.prepared.space, found.cut, fitted.spreads
+    labels, is_rough = found.fit.labels, fitted.is_approximate
+    notes = [_SAMPLED] if is_estimate(space, is_rough) else []
+    if cut is not None and spreads is not None and cut.sizes.sum() == len(space):
+        return spreads[cut.roots], float(spreads[-1]), notes if is_rough else []
+    assert labels is not None
+    if not found.k:
+        return np.zeros(0), 0.0, []
+    if space.is_euclidean:
+        parts = (
+            cut.moments(cut.leaves.point_blocks) if cut else moments(space.points, labels, found.k)
+        )
+        return parts.squares.sum(axis=1), float(pooled(parts, np.zeros(1, int)).squares.sum()), []
+    within = yield from group_spreads(space, labels, found.k, is_rough)
+    total = yield from group_spreads(space, np.minimum(labels, 0), 1, is_rough)
+    return within, float(total[0]), notes
 
 
 def _resolved(fitted: Fitted, settings: Settings, k: int) -> dict[str, Any]:

@@ -35,9 +35,9 @@ def sample_of(problem: Problem) -> Ints:
     return np.sort(np.random.default_rng(problem.seed).choice(n, most, replace=False))
 
 
-def knee_of(space: Space, tree: Tree, spreads: Floats) -> int:
+def knee_of(space: Space, tree: Tree, spreads: Floats, min_size: int = 1) -> int:
     most = most_worth_trying(count_distinct(space.points, 3 * MOST_CLUSTERS))
-    return knee(spread_by_k(tree, spreads, 2 * MOST_CLUSTERS), most)
+    return knee(spread_by_k(tree, spreads, 2 * MOST_CLUSTERS, min_size), most)
 
 
 def guide_for(problem: Problem) -> Work[Guide]:

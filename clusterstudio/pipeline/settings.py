@@ -1,6 +1,7 @@
 """Every option of an analysis, checked and sorted into its holder."""
 
 import difflib
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,6 +12,8 @@ from clusterstudio.core.options import (
     Item,
     Number,
     Option,
+    Several,
+    Switch,
     changed,
     option,
     options_of,
@@ -28,6 +31,19 @@ Options = Mapping[str, Any]  # by keyword name; what is absent has its default
 _AUTO_DISTANCE = Item(
     "auto", "Automatic", "Euclidean for numbers; Gower once a category column is used."
 )
+_BRANCHES = Several(Number(least=0, whole=True))
+EDITS = ("split", "merge", "inside")  # made by pointing at a result, and senseless on another
+
+
+@dataclass(frozen=True)
+class Inside:
+    """The kind of an option that names a cluster, and into how many it is clustered again."""
+
+    def parse(self, value: Any) -> Any:
+        text = str(value).replace(" ", "").lower()
+        if not re.fullmatch(r"[1-9][0-9]{0,8}(:([1-9][0-9]{0,8}|auto))?", text):
+            raise ValueError("a cluster's number and a count, such as 2:3 or 2:auto")
+        return text if ":" in text else f"{text}:auto"
 
 
 @dataclass(frozen=True)
@@ -62,6 +78,25 @@ class Settings:
     )
     height: float | None = option(
         None, Number(least=0, unset="off"), "Height", "Cut a tree at this height instead of at k."
+    )
+    split: tuple[int, ...] | None = option(
+        None, _BRANCHES, "Split", "A branch of the tree to split after the cut, by its node number."
+    )
+    merge: tuple[int, ...] | None = option(
+        None, _BRANCHES, "Merge", "A branch of the tree to keep whole, by its node number."
+    )
+    inside: tuple[str, ...] | None = option(
+        None,
+        Several(Inside()),
+        "Cluster inside",
+        "Cluster one cluster's rows again, on their own: 2:3 makes three of cluster 2.",
+    )
+    two_stage: bool = option(
+        False,
+        Switch(),
+        "Two-stage (approximate)",
+        "For large tables: reduce the rows to a few thousand small groups, and cluster those.",
+        advanced=True,
     )
     seed: int = option(
         0,
@@ -111,6 +146,11 @@ def settings_from(options: Options) -> Settings:
         raise SettingsError("Give either k or height, not both.")
     if settings.height is not None and settings.record.k_comes_from not in ("cut", "data"):
         raise SettingsError(f"height cuts a tree, and {settings.method} builds none. Give k.")
+    if (settings.split or settings.merge) and settings.record.k_comes_from not in ("cut", "data"):
+        raise SettingsError(
+            f"split and merge name branches of a tree, and {settings.method} builds none. "
+            "Use inside to divide a cluster."
+        )
     if settings.p != Settings.p and settings.distance != "minkowski":
         raise SettingsError("p is the power of the Minkowski distance. Add distance=minkowski.")
     return settings
@@ -136,7 +176,7 @@ def _check_is_idle(name: str, value: Any, settings: Settings) -> None:
 def updated(options: Options, changes: Options) -> dict[str, Any]:
     """The options after a change in the window or a fix, less those that it makes senseless."""
     before = settings_from(options)
-    merged = dict(options)
+    merged = {name: value for name, value in options.items() if name not in EDITS}
     if changes.get("method", before.method) != before.method:
         stale = options_of(before.parameters).keys() | {"height"}
         merged = {name: value for name, value in merged.items() if name not in stale}
@@ -153,7 +193,17 @@ def updated(options: Options, changes: Options) -> dict[str, Any]:
     after = settings_from(merged)
     if "start" in changes and after.record.implied_k(after.parameters):
         after = replace(after, k=None)
-    return after.given()
+    return replace(after, **_lasting_edits(before, after, changes)).given()
+
+
+def _lasting_edits(before: Settings, after: Settings, changes: Options) -> dict[str, Any]:
+    """Edits name nodes and clusters, so they go when those change."""
+    old, new = before.values(), after.values()
+    compared = old.keys() - {*EDITS, "leaf_order"}
+    if changes.keys() & {"k", "height"} or any(old[name] != new.get(name) for name in compared):
+        return {}
+    lasting = ("split", "merge") if changes.keys() & {"split", "merge"} else EDITS
+    return {name: old[name] for name in lasting if name not in changes}
 
 
 def split_reading(options: Options) -> tuple[Reading, dict[str, Any]]:
