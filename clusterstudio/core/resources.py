@@ -1,6 +1,7 @@
-"""The icon and the example tables: inside an installed package, beside it in a clone."""
+"""The icons, examples and manual: inside an installed package, beside it in a clone."""
 
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parents[1]
-RESOURCES = (_PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent) / "resources"
+_HOME = _PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent
+RESOURCES, MANUAL = _HOME / "resources", _HOME / "docs"

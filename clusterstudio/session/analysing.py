@@ -10,12 +10,19 @@ import numpy as np
 from clusterstudio.analysis.cophenetic import cophenetic_correlation
 from clusterstudio.analysis.projection import project
 from clusterstudio.core.arrays import Ints
+from clusterstudio.core.errors import ClusterStudioError
+from clusterstudio.core.notes import Note
 from clusterstudio.core.result import Result
-from clusterstudio.core.steps import Step, Work
+from clusterstudio.core.steps import Step, Work, finish, quietly
 from clusterstudio.kernels.image import compile_image
+from clusterstudio.pipeline.concluding import result_for
 from clusterstudio.pipeline.elbow import fitted_curve, ready_curve
+from clusterstudio.pipeline.fitting import for_fitting
 from clusterstudio.pipeline.guide import guide_for, sample_of
+from clusterstudio.pipeline.preparing import Prepared
+from clusterstudio.pipeline.preview import preview_run
 from clusterstudio.pipeline.run import Run, get_prepared, get_run
+from clusterstudio.pipeline.settings import EDITS, Settings
 from clusterstudio.session.colors import inherited
 from clusterstudio.session.job import Delivery, Errand
 from clusterstudio.session.pictures import (
@@ -28,7 +35,7 @@ from clusterstudio.session.pictures import (
     step_picture,
     with_frame,
 )
-from clusterstudio.session.state import State
+from clusterstudio.session.state import State, but_for_k
 
 T = TypeVar("T")
 _LEAST_PAUSE = 0.025  # seconds between pictures
@@ -37,8 +44,8 @@ _LEAST_PAUSE = 0.025  # seconds between pictures
 class _Camera:
     """Keeps every picture of a run for the replay, and shows as many as it cheaply can."""
 
-    def __init__(self, n_rows: int) -> None:
-        self.n_rows = n_rows
+    def __init__(self, n_rows: int, shows_forests: bool = True) -> None:
+        self.n_rows, self.shows_forests = n_rows, shows_forests
         self.frames: tuple[Step, ...] = ()
         self.shown: Picture | None = None
 
@@ -57,7 +64,7 @@ class _Camera:
             if step.labels is not None:
                 self.shown = step_picture(self.frames)
                 yield {"picture": self.shown, "frames": self.frames, "frame": len(self.frames) - 1}
-            elif step.merges is not None:
+            elif step.merges is not None and self.shows_forests:
                 yield {"forest": forest_of(step.merges, self.n_rows)}
             else:
                 continue
@@ -75,13 +82,24 @@ def analysis(state: State) -> Errand:
             compile_image()
         projection = project(prepared.features, prepared.distance, prepared.space)
         yield {"prepared": prepared, "projection": projection, **CLEARED_PLOTS}
-    camera = _Camera(len(prepared.features))
+    has_fit = state.run and state.run.prepared is prepared and state.run.has_fit_for(settings)
+    preview = None if has_fit else (yield from _preview(prepared, settings))
+    if preview is not None:
+        state = replace(state, run=preview, colors=colors_for(preview.result, state))
+        tree = preview.fitted.fit.tree
+        yield (
+            CLEARED_PLOTS
+            | shown_run(preview, colors_for(preview.result, state))
+            | {"outline": tree and outline_of(tree), "curve": ready_curve(preview)}
+            | {"is_running": True}
+        )
+    camera = _Camera(len(prepared.features), shows_forests=preview is None)
     run = yield from camera.film(get_run(prepared, settings, state.run))
-    before = state.run if state.run and state.run.prepared is prepared else None
+    before = state.run if state.run and state.run.prepared is prepared and not preview else None
     is_same_fit = before is not None and before.fitted is run.fitted
     frames = state.frames if is_same_fit and not camera.frames else camera.frames
     # The guide tree and the curve's points depend on everything but k.
-    is_same_curve = before is not None and replace(before.settings, k=settings.k) == settings
+    is_same_curve = before is not None and but_for_k(before.settings) == but_for_k(settings)
     guide = run.fitted.guide or (state.guide if is_same_curve else None)
     curve = ready_curve(run) or (state.curve if is_same_curve else None)
     colors = colors_for(run.result, state, camera.shown)
@@ -104,6 +122,33 @@ def analysis(state: State) -> Errand:
     if run.fitted.fit.curve is None and (curve is None or curve.is_share):
         for item in fitted_curve(run, guide, curve):
             yield item if isinstance(item, Step) else {"curve": item}
+
+
+def _preview(prepared: Prepared, settings: Settings) -> Work[Run | None]:
+    try:
+        work = preview_run(prepared, settings)
+        return (yield from quietly(work, "Making a preview")) if work else None
+    except ClusterStudioError:
+        return None
+
+
+def is_same_tree(before: Settings, after: Settings) -> bool:
+    is_cut = after.record.k_comes_from in ("cut", "data")
+    return is_cut and for_fitting(before) == for_fitting(after)
+
+
+def recut(state: State, settings: Settings) -> dict[str, Any]:
+    """The fields for another cut of the tree on screen, worked out at once."""
+    assert state.run is not None
+    try:
+        if state.run.is_preview:
+            result = finish(result_for(state.run.fitted, replace(settings, **dict.fromkeys(EDITS))))
+            run = Run(settings, state.run.fitted, result)
+        else:
+            run = finish(get_run(state.run.prepared, settings, state.run))
+    except ClusterStudioError as refusal:
+        return {"refusal": Note(str(refusal), refusal.fixes, warning=True)}
+    return shown_run(run, colors_for(run.result, state)) | {"is_running": state.is_running}
 
 
 CLEARED_PLOTS: dict[str, Any] = {
@@ -137,7 +182,7 @@ def shown_run(run: Run, colors: Ints, frames: tuple[Step, ...] = ()) -> dict[str
     result = run.result
     if run.fitted.spreads is not None and result.fit.tree and not result.fit.refines_cut:
         frames = merge_frames(result.fit.tree, result.k)
-    _ = result.labels, result.column_moments  # worked out here, not while painting
+    _ = result.column_moments  # worked out here, not while painting
     return {
         "run": run,
         "colors": colors,

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from clusterstudio.analysis.branches import Outline
 from clusterstudio.core.arrays import Floats, Ints, Mask
 from clusterstudio.core.errors import ClusterStudioError
 from clusterstudio.core.notes import Fix
@@ -14,6 +15,7 @@ from clusterstudio.core.row_list import with_rows
 from clusterstudio.core.words import figure
 from clusterstudio.data.choosing import UNCLUSTERED_ROLES, chosen_names
 from clusterstudio.distances.pairs import between
+from clusterstudio.pipeline.cutting import cut_count, toggled
 from clusterstudio.pipeline.elbow import density_levels
 from clusterstudio.pipeline.preparing import refusal
 from clusterstudio.pipeline.settings import settings_from, updated
@@ -22,6 +24,8 @@ from clusterstudio.session.naming import marked
 from clusterstudio.session.opening import read_again
 from clusterstudio.session.session import Action, Session
 from clusterstudio.session.state import Document, State
+
+_MOST_FROM_A_GUIDE = 200  # each k there is a whole run
 
 
 def apply_fix(session: Session, fix: Fix) -> None:
@@ -46,6 +50,8 @@ def why_not(document: Document, name: str, value: object) -> str | None:
 def choose_k(session: Session, k: int, gesture: object = None) -> None:
     """Where the method finds k itself, this picks the density level that gives the nearest count."""
     state, run = session.state, session.state.drawn_run
+    if k < 1:
+        return
     if state.document.settings.record.k_comes_from != "data":
         session.change(gesture, k=k)
     elif run is not None and run.fitted.fit.tree is not None:
@@ -54,10 +60,51 @@ def choose_k(session: Session, k: int, gesture: object = None) -> None:
             session.change(gesture, height=heights[np.abs(ks - k).argmin()])
 
 
+def cut_at(session: Session, outline: Outline, height: float, gesture: object) -> None:
+    """The cut line has been dragged to this height."""
+    run, k = session.state.drawn_run, outline.k_at(height)
+    if run is None or run.fitted.fit.tree is not outline.tree:
+        session.change(gesture, k=min(k, _MOST_FROM_A_GUIDE))
+    elif run.settings.record.k_comes_from == "data":
+        session.change(gesture, height=float(f"{max(height, 0):.4g}"))
+    elif (min_size := run.result.fit.min_size) > 1:
+        reached = np.searchsorted(outline.tree.cuts_by_count(min_size), k, side="right")
+        session.change(gesture, k=max(1, int(reached)))
+    else:
+        session.change(gesture, k=k)
+
+
+def cut_height(state: State) -> float | None:
+    """Where the cut line stands; None where the clusters come from no one height."""
+    run, outline, settings = state.drawn_run, state.outline, state.document.settings
+    if outline is None:
+        return None
+    if run is None or run.fitted.fit.tree is not outline.tree:
+        return outline.height_for(shown_k(state) or 1)
+    if settings.height is not None:
+        return settings.height
+    branches = cut_count(run.fitted, run.settings)
+    return outline.height_for(branches) if branches else None
+
+
+def toggle_branch(session: Session, node: int) -> None:
+    if (run := session.state.drawn_run) and session.state.is_current:
+        session.change(**toggled(run, node))
+
+
+def cluster_inside(session: Session, number: int) -> None:
+    session.change(inside=[*(session.state.document.settings.inside or ()), f"{number}:auto"])
+
+
+def select_cluster(session: Session, numbers: list[int]) -> None:
+    if result := session.state.result:
+        session.select(np.isin(result.labels, numbers))
+
+
 def shown_k(state: State) -> int | None:
     """The one value behind the cut line, the k box and the elbow's marker."""
     settings = state.document.settings
-    if settings.k is not None and settings.record.k_comes_from != "data":
+    if settings.k is not None and settings.record.k_comes_from != "data" and not state.is_current:
         return settings.k
     return state.result.k if state.result else None
 
@@ -107,6 +154,16 @@ def select_rows(session: Session, rows: Ints, adding: bool = False) -> None:
     session.select(chosen)
     if np.count_nonzero(chosen) == 2:
         session.start("measuring", _distance_of_pair(state, chosen))
+
+
+def show_rows(session: Session, rows: Ints) -> None:
+    select_rows(session, rows)
+    session.show(revealed=session.state.selection)
+
+
+def show_typical(session: Session, number: int) -> None:
+    if (typical := session.state.found("typical")) is not None:
+        show_rows(session, typical[number - 1])
 
 
 def select_points(session: Session, points: Ints | Mask, adding: bool = False) -> None:

@@ -1,6 +1,6 @@
 """The scatter's axes and colouring: what can be chosen, and the numbers of each choice."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,14 +9,14 @@ import polars as pl
 
 from clusterstudio.analysis.projection import Projection
 from clusterstudio.core.arrays import Floats, Ints
-from clusterstudio.core.result import Result
 from clusterstudio.data.levels import find_levels, level_numbers
 from clusterstudio.kernels.moments import moments
 from clusterstudio.pipeline.preparing import Prepared
 
-COLUMN, COMPONENT, PER_ROW = "column:", "component:", "row:"
+COLUMN, COMPONENT, PER_ROW, MAP = "column:", "component:", "row:", "map:"
 NO_AXIS, SQUARES = "none", "squares"
 _MOST_LEVELS = 60
+_MOST_AVERAGED = 60_000
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,13 @@ class Plane:
         return np.column_stack([self.x.place(values), self.y.place(values)])
 
     def means(self, members: Ints, k: int) -> Floats:
-        return moments(self.points, members, k).means
+        """Of every so many points where they are very many: a marker needs no more."""
+        stride = len(members) // _MOST_AVERAGED + 1
+        return moments(self._thinned, np.ascontiguousarray(members[::stride]), k).means
+
+    @cached_property
+    def _thinned(self) -> Floats:
+        return np.ascontiguousarray(self.points[:: len(self.points) // _MOST_AVERAGED + 1])
 
     def shapes(self, centers: Floats, covariances: Floats) -> Floats | None:
         """(k, 2, 2) the covariances as they look in this plane."""
@@ -90,34 +96,60 @@ def axis_choices(prepared: Prepared, projection: Projection) -> dict[str, str]:
         f"{COMPONENT}{at}": f"{projection.name}{at + 1} ({share:.0%} of variance)"
         for at, share in enumerate(shares)
     }
-    return components | _column_choices(prepared) | {NO_AXIS: "None (strip plot)"}
+    maps = {} if alone else {f"{MAP}{at}": f"t-SNE {at + 1}" for at in (0, 1)}
+    return components | maps | _column_choices(prepared) | {NO_AXIS: "None (strip plot)"}
 
 
-def color_choices(prepared: Prepared, result: Result | None) -> dict[str, str]:
-    per_row = {PER_ROW + name: name.capitalize() for name in result.fit.per_row} if result else {}
-    return {"": "Cluster"} | per_row | _column_choices(prepared)
+def color_choices(prepared: Prepared, per_row: Mapping[str, Floats]) -> dict[str, str]:
+    figures = {PER_ROW + name: name.capitalize() for name in per_row}
+    return {"": "Cluster"} | figures | _column_choices(prepared)
 
 
-def plane_for(prepared: Prepared, projection: Projection, look: Look) -> Plane:
-    choices = axis_choices(prepared, projection)
-    columns = [COLUMN + column.name for column in prepared.features.columns]
+def axis_keys(prepared: Prepared, choices: Mapping[str, str], look: Look) -> tuple[str, str]:
+    columns = [COLUMN + column.name for column in prepared.features.columns[:3]]
     components = [key for key in choices if key.startswith(COMPONENT)]
-    defaults = [*(columns if 0 < len(columns) <= 2 else components), NO_AXIS]
-    x, y = (key if key in choices else defaults[at] for at, key in enumerate((look.x, look.y)))
-    return Plane(*(_axis(prepared, projection, key, choices[key]) for key in (x, y)))
+    x, y, *_ = [*(columns if 0 < len(columns) <= 2 else components), NO_AXIS]
+    return look.x if look.x in choices else x, look.y if look.y in choices else y
+
+
+def plane_for(
+    prepared: Prepared, projection: Projection, look: Look, tsne: Floats | None = None
+) -> Plane | None:
+    """None while it waits for the (2, n) t-SNE map."""
+    choices, axes = axis_choices(prepared, projection), []
+    for key in axis_keys(prepared, choices, look):
+        if not key.startswith(MAP):
+            axes.append(_axis(prepared, projection, key, choices[key]))
+        elif tsne is None:
+            return None
+        else:
+            axes.append(Axis(key, choices[key], tsne[int(key.removeprefix(MAP))]))
+    return Plane(*axes)
+
+
+def center_at(prepared: Prepared, plane: Plane, nearest: int, place: tuple[float, float]) -> Floats:
+    """In the columns' own units: the nearest row's values, but for the columns that are axes."""
+    features = prepared.features
+    center = features.raw[nearest].copy()
+    for index, column in enumerate(features.columns):
+        for axis, value in zip((plane.x, plane.y), place, strict=True):
+            if axis.key == COLUMN + column.name and not column.levels:
+                offset = features.scaling.log_offsets.get(index)
+                center[index] = value if offset is None else np.exp(value) - offset
+    return center
 
 
 def _axis(prepared: Prepared, projection: Projection, key: str, label: str) -> Axis:
     if key == NO_AXIS:
         return Axis(key, "", np.zeros(len(prepared.features)), lambda values: np.zeros(len(values)))
     if key.startswith(COLUMN):
-        return _column_axis(prepared, label)
+        return column_axis(prepared, label)
     at, place = int(key.removeprefix(COMPONENT)), projection.place
     along = (lambda values: place(values)[:, at]) if place else None
     return Axis(key, label, projection.coordinates[at], along)
 
 
-def _column_axis(prepared: Prepared, name: str) -> Axis:
+def column_axis(prepared: Prepared, name: str) -> Axis:
     features, key = prepared.features, COLUMN + name
     for index, column in enumerate(features.columns):
         if column.name != name:
@@ -139,12 +171,10 @@ def _column_axis(prepared: Prepared, name: str) -> Axis:
     return Axis(key, name, level_numbers(series, levels)[features.rows], levels=levels)
 
 
-def tint_for(prepared: Prepared, result: Result | None, look: Look) -> Axis | None:
+def tint_for(prepared: Prepared, per_row: Mapping[str, Floats], look: Look) -> Axis | None:
     """The values that colour the points; None where their clusters do."""
-    choices = color_choices(prepared, result)
-    if not look.color or look.color not in choices:
+    if not look.color or look.color not in (choices := color_choices(prepared, per_row)):
         return None
-    if result and look.color.startswith(PER_ROW):
-        values = result.fit.per_row[look.color.removeprefix(PER_ROW)]
-        return Axis(look.color, choices[look.color], values)
-    return _column_axis(prepared, choices[look.color])
+    if look.color.startswith(PER_ROW):
+        return Axis(look.color, choices[look.color], per_row[look.color.removeprefix(PER_ROW)])
+    return column_axis(prepared, choices[look.color])

@@ -18,10 +18,12 @@ from clusterstudio.core.table import Table
 from clusterstudio.data.examples import Example
 from clusterstudio.data.read import read_file, read_text
 from clusterstudio.session.job import Errand
-from clusterstudio.session.session import Action, Session
+from clusterstudio.session.session import READING, Action, Session
 from clusterstudio.session.state import Document
 
-READING = "reading"
+
+def reading_of(document: Document) -> Reading:
+    return changed(Reading(), document.reading)
 
 
 def _read(
@@ -31,7 +33,7 @@ def _read(
 
     def errand() -> Errand:
         try:
-            reading = changed(Reading(), document.reading)
+            reading = reading_of(document)
             if path is None:
                 table = yield from read_text(document.pasted or "", "Pasted table", reading)
             else:

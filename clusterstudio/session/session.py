@@ -5,22 +5,24 @@ import time
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from clusterstudio.core.arrays import Mask
 from clusterstudio.core.errors import ClusterStudioError
 from clusterstudio.core.notes import Fix, Note
-from clusterstudio.core.steps import finish
+from clusterstudio.core.steps import Step
 from clusterstudio.core.version import VERSION
-from clusterstudio.pipeline.run import get_run
 from clusterstudio.pipeline.settings import updated
-from clusterstudio.session.analysing import CLEARED_PLOTS, analysis, colors_for, shown_run
+from clusterstudio.session.analysing import CLEARED_PLOTS, analysis, is_same_tree, recut, shown_run
+from clusterstudio.session.inquiries import INQUIRIES
 from clusterstudio.session.job import Errand, Job
 from clusterstudio.session.pictures import merge_picture, result_picture, step_picture
-from clusterstudio.session.state import Document, State
+from clusterstudio.session.state import Document, Finding, State
 
-ANALYSIS = "analysis"
+ANALYSIS, READING = "analysis", "reading"
 _MOST_UNDO = 200
+_SETTLING = 0.25  # seconds without a change, after which the inquiries begin
 _QUIET_START = 0.12  # seconds in which a job shows nothing but its result, so as not to flicker
 
 
@@ -60,8 +62,12 @@ class Session:
         self.future: list[Document] = []
         self._gesture: object = None
         self._jobs: dict[str, Job] = {}
+        self._latest: dict[str, Job] = {}  # of each lane, cancelled or not
         self._leaving: list[Job] = []
         self._announced: State | None = None
+        self._wanted: set[str] = set()  # the inquiries that visible views ask for
+        self._inquiring: dict[str, str] = {}  # lane: inquiry
+        self._decided_at = 0.0
 
     def show(self, **fields: Any) -> None:
         """Change fields of the state that are not decisions, and so are not undone."""
@@ -122,21 +128,26 @@ class Session:
 
     def _adopt(self, document: Document, fields: dict[str, Any]) -> None:
         old, run = self.state, self.state.drawn_run
+        self._decided_at = time.monotonic()
         fields = {"document": document, "message": None} | fields
         if document.table is not old.document.table:
-            emptied = dict.fromkeys(("run", "colors", "prepared", "projection"))
+            emptied: dict[str, Any] = dict.fromkeys(("run", "colors", "prepared", "projection"))
+            emptied["findings"] = {}
             self.rerun(**(emptied | CLEARED_PLOTS | fields))
         elif document.options == old.document.options:
             self.show(**fields)
-        elif run and not old.is_running and run.is_recut_by(document.settings):
-            try:
-                run = finish(get_run(run.prepared, document.settings, run))
-            except ClusterStudioError as refusal:
-                self.show(**fields, refusal=note_for(refusal))
-            else:
-                self.show(**fields, **shown_run(run, colors_for(run.result, old)))
+        elif old.is_running and is_same_tree(old.document.settings, document.settings):
+            # The tree that is being built will serve, and is cut anew when it arrives.
+            self.show(**fields, **recut(old, document.settings) if run and run.is_preview else {})
         else:
+            self._catch_up(document, fields)
+
+    def _catch_up(self, document: Document, fields: dict[str, Any]) -> None:
+        state, run = self.state, self.state.drawn_run
+        if run is None or state.is_running or not run.is_recut_by(document.settings):
             self.rerun(**fields)
+        else:
+            self.show(**fields, **recut(state, document.settings))
 
     def rerun(self, **fields: Any) -> None:
         fields |= {"is_running": True, "refusal": None}
@@ -167,21 +178,28 @@ class Session:
 
     def start(self, lane: str, errand: Errand) -> None:
         """A lane holds one job: starting another there cancels it."""
-        self._jobs[lane] = Job(errand, after=self.cancel(lane))
+        self.cancel(lane)
+        self._jobs[lane] = self._latest[lane] = Job(errand, after=self._latest.get(lane))
 
-    def cancel(self, lane: str) -> Job | None:
+    def cancel(self, lane: str) -> None:
         if job := self._jobs.pop(lane, None):
             job.cancel()
             self._leaving.append(job)
-        return job
 
     @property
     def is_busy(self) -> bool:
-        return bool(self._jobs)
+        return bool(self._jobs or self._due())
+
+    @property
+    def is_reading(self) -> bool:
+        return READING in self._jobs
 
     def stop(self) -> None:
         for lane in list(self._jobs):
             self.cancel(lane)
+        halted = Note("Stopped.", [Action("Go on", {}, self._resume)])
+        for name in self._due():
+            self._record(name, has_ended=True, refusal=halted)
         again = Action("Run again", {}, self.rerun)
         stopped = Note("Stopped before the result was ready.", [again], warning=True)
         self._end_analysis(stopped if self.state.is_running else self.state.refusal)
@@ -216,6 +234,7 @@ class Session:
                     self._end_analysis(note_for(job.error))
                 elif job.error is not None:
                     self.tell(note_for(job.error))
+        self._inquire(now)
         steps = [job.step for job in self._jobs.values() if now - job.started >= _QUIET_START]
         activity = steps[-1] if steps else None
         if activity is not self.state.activity:
@@ -230,6 +249,59 @@ class Session:
             while job.deliveries and isinstance(job.deliveries[0], dict):
                 delivery = delivery | job.deliveries.popleft()
             self.show(**delivery)
+            if delivery.get("is_running") is False and not self.state.is_current:
+                self._catch_up(self.state.document, {})
+
+    # Inquiries
+
+    def want(self, inquiry: str, is_wanted: bool) -> None:
+        self._wanted = self._wanted | {inquiry} if is_wanted else self._wanted - {inquiry}
+
+    def _due(self) -> list[str]:
+        state = self.state
+        if state.is_running or not state.is_current:
+            return []
+        asked = (name for name, one in INQUIRIES.items() if one.is_routine or name in self._wanted)
+        return [name for name in asked if not ((known := state.finding(name)) and known.has_ended)]
+
+    def _inquire(self, now: float) -> None:
+        """Routine ones queue in one lane and those asked for in another; none hinders a drag."""
+        due = self._due()
+        for lane, is_routine in (("routine", True), ("asked", False)):
+            name = self._inquiring.get(lane)
+            if lane in self._jobs and (name not in due or not self.state.finding(name)):
+                self.cancel(lane)
+            name = next((one for one in due if INQUIRIES[one].is_routine == is_routine), None)
+            is_free = lane not in self._jobs and not (is_routine and ANALYSIS in self._jobs)
+            if name and is_free and now - self._decided_at > _SETTLING:
+                self._inquiring[lane] = name
+                self._record(name)
+                self.start(lane, self._inquiry(name, self.state))
+
+    def _inquiry(self, name: str, state: State) -> Errand:
+        assert state.run is not None
+
+        def record(**parts: Any) -> None:
+            if self.state.grounds(INQUIRIES[name].basis) == state.findings[name].grounds:
+                self._record(name, **parts)
+
+        try:
+            for item in INQUIRIES[name].work(state, state.run):
+                yield item if isinstance(item, Step) else partial(record, value=item)
+        except Exception as error:
+            yield partial(record, has_ended=True, refusal=note_for(error))
+        else:
+            yield partial(record, has_ended=True)
+
+    def _record(self, name: str, **parts: Any) -> None:
+        state, basis = self.state, INQUIRIES[name].basis
+        finding = state.finding(name) or Finding(basis, state.grounds(basis))
+        holding = {other: one for other, one in state.findings.items() if state.finding(other)}
+        self.show(findings=holding | {name: replace(finding, **parts)})
+
+    def _resume(self) -> None:
+        findings = self.state.findings.items()
+        self.show(findings={name: one for name, one in findings if one.refusal is None})
 
     def close(self) -> None:
         """Cancels every job and waits for its thread."""

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from clusterstudio.analysis.branches import Outline
 from clusterstudio.analysis.projection import Projection
-from clusterstudio.core.arrays import Ints, Mask
+from clusterstudio.core.arrays import Floats, Ints, Mask
 from clusterstudio.core.fit import Curve
 from clusterstudio.core.notes import Note
 from clusterstudio.core.palette import color_of
@@ -18,10 +18,14 @@ from clusterstudio.export.labels import cluster_title
 from clusterstudio.pipeline.guide import Guide
 from clusterstudio.pipeline.preparing import Prepared
 from clusterstudio.pipeline.run import Run
-from clusterstudio.pipeline.settings import Settings, settings_from
+from clusterstudio.pipeline.settings import EDITS, Settings, settings_from
 from clusterstudio.session.looks import Look
 from clusterstudio.session.naming import Mark, names_of, owners
 from clusterstudio.session.pictures import Forest, Picture
+
+
+def but_for_k(settings: Settings) -> Settings:
+    return replace(settings, k=None, height=None, **dict.fromkeys(EDITS))
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,19 @@ class Document:
     @cached_property
     def settings(self) -> Settings:
         return settings_from(self.options)
+
+
+# What a finding depends on: the prepared rows, the method as well, or the very labels.
+Basis = Literal["rows", "method", "result"]
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    basis: Basis
+    grounds: object
+    value: Any = None
+    has_ended: bool = False
+    refusal: Note | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +78,10 @@ class State:
     outline: Outline | None = None  # of the method's tree, or else of the guide
     curve: Curve | None = None
     cophenetic: tuple[float, bool] | None = None  # the correlation, and whether from a sample
+    findings: Mapping[str, Finding] = field(default_factory=dict)  # by the inquiry's name
 
     selection: Mask | None = None  # over the rows of `table`
+    revealed: Mask | None = None  # a selection that the user has asked to see listed
     measured: tuple[Mask, Prepared, str] | None = None  # two selected rows' distance, in words
     activity: Step | None = None  # the latest progress of any job
     is_running: bool = False  # the result for the present settings is on its way
@@ -83,7 +102,47 @@ class State:
         """Whether the result is that of the present table and settings, and so may be exported."""
         if self.run is None or self.run.prepared.source is not self.document.table:
             return False
-        return self.run.settings == self.document.settings
+        return self.run.settings == self.document.settings and not self.run.is_preview
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether the plots show an earlier result, and have done so for long enough to say it."""
+        if self.is_running and self.run and self.run.is_preview:
+            return False
+        is_waiting = self.activity is not None or not self.is_running
+        return (
+            is_waiting and self.drawn_run is not None and self.frame is None and not self.is_current
+        )
+
+    def grounds(self, basis: Basis) -> object:
+        if (run := self.drawn_run) is None:
+            return None
+        if basis == "rows":
+            return run.prepared, run.settings.seed
+        return (run.prepared, but_for_k(run.settings)) if basis == "method" else run.result
+
+    def finding(self, name: str) -> Finding | None:
+        """Unless what it was found for is no longer on screen."""
+        finding = self.findings.get(name)
+        return finding if finding and finding.grounds == self.grounds(finding.basis) else None
+
+    def found(self, name: str) -> Any:
+        finding = self.finding(name)
+        return finding.value if finding else None
+
+    def has_news(self, other: "State", *names: str) -> bool:
+        return any(self.finding(name) is not other.finding(name) for name in names)
+
+    @property
+    def per_row(self) -> Mapping[str, Floats]:
+        """Figures for each point, which can colour the scatter and stand in the table."""
+        return self.drawn_run.result.fit.per_row if self.drawn_run else {}
+
+    @cached_property
+    def selected_points(self) -> Mask | None:
+        if self.selection is None or self.prepared is None:
+            return None
+        return self.selection[self.prepared.features.rows]
 
     @property
     def drawn_run(self) -> Run | None:

@@ -1,0 +1,58 @@
+"""The manual, shown from the pages that come with the program, and the About box."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtWidgets import QDialog, QListWidget, QMessageBox, QTextBrowser, QWidget
+
+from clusterstudio.core.resources import MANUAL
+from clusterstudio.core.version import VERSION
+from clusterstudio.ui.widgets.parts import row
+
+
+def manual_pages() -> dict[str, Path]:
+    """By title, in the order in which the contents link to them."""
+    contents = (MANUAL / "README.md").read_text("utf-8")
+    pages = [page for page in MANUAL.glob("*.md") if f"({page.name})" in contents]
+    pages.sort(key=lambda page: contents.index(f"({page.name})"))
+    return {page.read_text("utf-8").partition("\n")[0].lstrip("# "): page for page in pages}
+
+
+class Manual(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, windowTitle="Cluster Studio manual")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._pages = manual_pages()
+        self.contents = QListWidget(accessibleName="Contents", spacing=3)
+        self.contents.addItems(list(self._pages))
+        self.contents.setFixedWidth(self.contents.sizeHintForColumn(0) + 30)
+        self.page = QTextBrowser(openLinks=False, accessibleName="Page")
+        self.page.document().setDocumentMargin(22)
+        self.page.anchorClicked.connect(self._follow)
+        self.contents.currentTextChanged.connect(self._turn_to)
+        self.contents.setCurrentRow(0)
+        self.setLayout(layout := row(self.contents, self.page, spacing=8))
+        layout.setContentsMargins(8, 8, 8, 8)
+        self.resize(1040, 660)
+
+    def _turn_to(self, title: str) -> None:
+        self.page.setSource(QUrl.fromLocalFile(self._pages[title]))
+
+    def _follow(self, link: QUrl) -> None:
+        names = [page.name for page in self._pages.values()]
+        if link.fileName() in names:
+            self.contents.setCurrentRow(names.index(link.fileName()))
+
+
+def show_manual(parent: QWidget) -> None:
+    Manual(parent).show()
+
+
+def show_about(parent: QWidget) -> None:
+    text = (
+        f"Cluster Studio {VERSION}\n\nFinds the groups in a table. It makes no network connection."
+    )
+    box = QMessageBox(QMessageBox.Icon.NoIcon, "About Cluster Studio", text, parent=parent)
+    box.setIconPixmap(parent.windowIcon().pixmap(56, 56))
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()

@@ -1,0 +1,1 @@
+"""Everything that leaves the window: exports, figures, reports and projects."""
