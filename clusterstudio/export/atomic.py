@@ -39,18 +39,27 @@ def plain_refusal(path: Path) -> Iterator[None]:
         raise WriteError(f"{path} cannot be written: {cause}.") from None
 
 
+def check_writable(path: Path) -> None:
+    """What can be told in advance."""
+    with plain_refusal(path):
+        if path.is_dir():
+            raise IsADirectoryError(errno.EISDIR, "a folder")
+        if not path.exists() and not path.absolute().parent.is_dir():
+            raise FileNotFoundError(errno.ENOENT, "no folder")
+        if path.exists() and not os.access(path, os.W_OK):
+            raise PermissionError(errno.EACCES, "read-only")
+
+
 @contextlib.contextmanager
 def replacing(path: str | Path) -> Iterator[BinaryIO]:
     """A draft that takes the file's place once the block ends without an error or a Stop."""
-    path = Path(path)
+    check_writable(path := Path(path))
     with plain_refusal(path):
         if path.exists() and not path.is_file():  # a pipe or a device has no old contents
             with path.open("wb") as stream:
                 yield stream
             return
         target = Path(os.path.realpath(path))
-        if target.exists() and not os.access(target, os.W_OK):
-            raise PermissionError(errno.EACCES, "read-only")
         draft = target.with_name(f".clusterstudio-{os.getpid()}-{uuid.uuid4().hex[:8]}.part")
         try:
             with _drafting(draft, target) as file:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -14,11 +14,27 @@ from clusterstudio.core.options import Switch, option
 from clusterstudio.core.result import LEFT_OUT, Result
 from clusterstudio.core.steps import Step, Work
 from clusterstudio.core.table import Table
-from clusterstudio.export.formats import write_sheet
+from clusterstudio.core.row_list import RowList
 from clusterstudio.export.nearness import center_points, distances_to_own_center, space_of
 from clusterstudio.export.sheet import Sheet, own_sheet
 
 Names = Mapping[int, str]  # what the user calls the clusters, by number
+MOST_CUTS = 100
+
+
+@dataclass(frozen=True)
+class Counts:
+    """The kind of an option that lists values of k, as rows are listed."""
+
+    def parse(self, value: Any) -> Any:
+        try:
+            parts = (RowList().parse(value) or "").split(",")
+            ends = [sorted(map(int, part.split("-"))) for part in parts if part]
+        except ValueError:
+            raise ValueError("whole numbers from 1, such as 2,3,5-8") from None
+        if sum(pair[-1] - pair[0] + 1 for pair in ends) > MOST_CUTS:
+            raise ValueError(f"at most {MOST_CUTS} values of k")
+        return tuple(sorted({k for pair in ends for k in range(pair[0], pair[-1] + 1)}))
 
 
 @dataclass(frozen=True)
@@ -34,6 +50,12 @@ class LabelOptions:
         Switch(),
         "Silhouette",
         "Add how well each row sits in its cluster, from -1 to 1.",
+    )
+    cuts: tuple[int, ...] = option(
+        (),
+        Counts(),
+        "Other numbers of clusters",
+        "Add a column of labels for each of these values of k, such as 2,3,5-8.",
     )
     with_details: bool = option(
         False,
@@ -108,9 +130,3 @@ def labelled(
         if result.memberships is not None:
             extras |= probability_columns(result.memberships)
     return with_labels(result.table, result.labels, features.left_out, names, extras)
-
-
-def write_labels(
-    result: Result, path: str | Path, options: LabelOptions = PLAIN, names: Names | None = None
-) -> Work[None]:
-    yield from write_sheet((yield from labelled(result, options, names)), Path(path))

@@ -9,6 +9,7 @@ from clusterstudio.core.steps import Step, Work
 from clusterstudio.export.atomic import replacing
 from clusterstudio.export.sheet import distinct_row_names
 
+NO_TREE = "This method builds no tree to write. Choose a hierarchical one."
 _NODES_A_STEP = 20_000
 _BARE = re.compile(r"[A-Za-z0-9.\-]+")  # a bare underscore would be read as a space
 
@@ -20,7 +21,7 @@ def _quoted(name: str) -> str:
 def write_newick(result: Result, path: Path) -> Work[None]:
     tree = result.fit.tree
     if tree is None:
-        raise WriteError("This method builds no tree to write. Choose a hierarchical one.")
+        raise WriteError(NO_TREE)
     yield Step("Writing the tree")
     n, children, heights = tree.n_leaves, tree.children.tolist(), tree.heights.tolist()
     names = distinct_row_names(result.table, result.features.rows)

@@ -34,7 +34,7 @@ def workbook_cells(cells: pl.Series, values: pl.Series) -> list[tuple[Any, str |
 
 
 def _number_style() -> pl.Expr:
-    """Keeps trailing zeros, grouped thousands, and signs such as € and %; null for plain numbers."""
+    """Keeps trailing zeros, grouped thousands, and signs such as € and %; else null."""
     before = _CELL.str.extract(r"^[\s(−-]*([^\d.,(−\"-]*)")
     after = _CELL.str.extract(r"([^\d.,)\"-]*)[\s)]*$").str.strip_chars_end()
     digits = _CELL.str.replace_all(r"[^0-9]", "")

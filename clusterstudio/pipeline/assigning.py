@@ -57,9 +57,8 @@ class Assignment(FrozenArrays):
 
     @property
     def outcome(self) -> str:
-        placed = (
-            f"{np.count_nonzero(self.labels != LEFT_OUT):,} of {count(len(self.labels), 'row')}"
-        )
+        n_placed = np.count_nonzero(self.labels != LEFT_OUT)
+        placed = f"{n_placed:,} of {count(len(self.labels), 'row')}"
         far = np.count_nonzero(self.far)
         return f"{placed} assigned by {self.rule}; {far or 'none'} far from every cluster."
 
@@ -114,7 +113,7 @@ def assignment_of(result: Result, table: Table) -> Work[Assignment]:
     notes = [*new.notes, *(note for note in table.notes if note.warning)]
     if far.any():
         text = (
-            f"Far from every cluster: {count(int(far.sum()), 'row')}. Check before trusting them."
+            f"Far from every cluster: {count(int(far.sum()), 'row')}. They may be of another kind."
         )
         notes.insert(0, Note(text, rows=np.flatnonzero(far), warning=True))
     shares = placed.memberships
