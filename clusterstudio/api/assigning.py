@@ -21,9 +21,7 @@ def assign(result: Result | str | os.PathLike[str], data: Any, **reading: Any) -
     """
     if not isinstance(result, Result):
         if not isinstance(result, str | os.PathLike):
-            raise SettingsError(
-                "assign takes a result or a project first, then the new rows."
-            )
+            raise SettingsError("assign takes a result or a project first, then the new rows.")
         if (run := finish(open_project(result)).run) is None:
             raise DataError(f"{result} was saved without a result. Open it, and save it again.")
         result = run.result

@@ -12,9 +12,9 @@ from clusterstudio.analysis.silhouette import silhouettes
 from clusterstudio.core.arrays import Floats, Ints
 from clusterstudio.core.options import Switch, option
 from clusterstudio.core.result import LEFT_OUT, Result
+from clusterstudio.core.row_list import RowList
 from clusterstudio.core.steps import Step, Work
 from clusterstudio.core.table import Table
-from clusterstudio.core.row_list import RowList
 from clusterstudio.export.nearness import center_points, distances_to_own_center, space_of
 from clusterstudio.export.sheet import Sheet, own_sheet
 

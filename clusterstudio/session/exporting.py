@@ -8,7 +8,7 @@ import numpy as np
 
 from clusterstudio.core.arrays import Ints
 from clusterstudio.core.errors import WriteError
-from clusterstudio.core.options import Choice, Item, Switch, option
+from clusterstudio.core.options import Choice, Item, option
 from clusterstudio.core.steps import Work, quietly
 from clusterstudio.export.centers import centers_sheet
 from clusterstudio.export.delimited import clipboard_text
@@ -98,7 +98,9 @@ def _every_label(state: State, choices: Choices) -> Work[Sheet]:
     for done, k in enumerate(choices.cuts):
         other = run
         if k != run.result.k:
-            work = get_run(run.prepared, settings_from(updated(run.settings.given(), {"k": k})), run)
+            work = get_run(
+                run.prepared, settings_from(updated(run.settings.given(), {"k": k})), run
+            )
             other = yield from quietly(work, f"Clustering at k = {k}", done / len(choices.cuts))
         cuts[k] = other.result.labels
     return (yield from labelled(run.result, choices, state.names, cuts))

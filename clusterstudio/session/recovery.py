@@ -80,7 +80,9 @@ class Recovery:
             with contextlib.suppress(OSError):
                 home.mkdir(mode=0o700, parents=True, exist_ok=True)
                 if _is_own(home):
-                    self._folder = Path(tempfile.mkdtemp(prefix=f"{_owner(os.getpid())}-", dir=home))
+                    self._folder = Path(
+                        tempfile.mkdtemp(prefix=f"{_owner(os.getpid())}-", dir=home)
+                    )
         if self._folder is None:
             raise WriteError("There is no folder in which to keep it.")
         return self._folder

@@ -6,7 +6,7 @@ import re
 import shlex
 import shutil
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -125,7 +125,11 @@ def as_command(call: Call, for_powershell: bool = os.name == "nt") -> str:
 def _program() -> list[str]:
     if getattr(sys, "frozen", False):
         return [sys.executable]
-    return ["clusterstudio"] if shutil.which("clusterstudio") else [sys.executable, "-m", "clusterstudio"]
+    return (
+        ["clusterstudio"]
+        if shutil.which("clusterstudio")
+        else [sys.executable, "-m", "clusterstudio"]
+    )
 
 
 def _flags(options: Options) -> Iterator[str]:

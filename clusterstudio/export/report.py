@@ -1,0 +1,227 @@
+"""The report as one web page that needs nothing else: no script, font or picture from outside."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from clusterstudio.analysis.describing import describe, standing
+from clusterstudio.core.arrays import Floats
+from clusterstudio.core.result import NOISE, Result
+from clusterstudio.core.version import VERSION
+from clusterstudio.core.words import count, figure
+from clusterstudio.export.chart import escaped
+from clusterstudio.export.figures import Colors
+from clusterstudio.export.labels import Names, cluster_title
+from clusterstudio.export.report_style import STYLE
+
+_MOST_CARDS, _MOST_KEYS, _MOST_NOTES, _MOST_LETTERS = 24, 24, 40, 600
+_MOST_ABREAST, _MOST_LINES = 8, 40  # of the table of profiles
+
+
+@dataclass(frozen=True)
+class Figure:
+    title: str
+    svg: str
+    caption: str
+    has_legend: bool = False
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What the page says, as plain text. Sequences go by cluster index."""
+
+    result: Result
+    names: Names
+    colors: Colors
+    has_groups: bool
+    verdict: Sequence[str]  # a headline, and sentences
+    checks: Sequence[str]
+    silhouettes: Floats | None
+    stability: Sequence[str]  # a word for each cluster, where it was tested
+    typical: Sequence[str]  # the names of each cluster's most typical rows, where rows have names
+    notes: Sequence[str]
+    figures: Sequence[Figure]
+    methods: str
+    about: str = ""
+
+    @property
+    def noun(self) -> str:
+        return "cluster" if self.has_groups else "segment"
+
+    def title_of(self, at: int) -> str:
+        return self.names.get(at + 1) or f"{self.noun.capitalize()} {at + 1}"
+
+    def largest(self, most: int) -> list[int]:
+        return sorted(np.argsort(-self.result.sizes, kind="stable")[:most].tolist())
+
+
+def page(findings: Findings) -> str:
+    result, today = findings.result, datetime.date.today()
+    parts = count(result.k, findings.noun)
+    title = escaped(f"{parts} in {result.table.name}")
+    if not findings.has_groups and result.k > 1:
+        title = escaped(f"A segmentation of {result.table.name} into {result.k:,} parts")
+    headline, *sentences = map(escaped, findings.verdict)
+    sections = {
+        f"The {findings.noun}s": _share_bar(findings) + _cards(findings) if result.k else "",
+        "Profiles": _profiles(findings),
+        **{one.title: _figure(one, findings) for one in findings.figures if one.svg},
+        "How far to trust it": _list(findings.checks),
+        "Notes": _list(findings.notes),
+        "Methods": f'<p class="methods">{escaped(findings.methods)}</p>',
+    }
+    body = "\n".join(
+        f"<section><h2>{h}</h2>{part}</section>" for h, part in sections.items() if part
+    )
+    return f"""<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title><style>{STYLE}</style></head>
+<body><main><header><p class="eyebrow">Cluster analysis · {today.day} {today:%B %Y}</p>
+<h1>{title}</h1><p class="faint">{escaped(result.title)}</p></header>
+<p class="verdict{"" if findings.has_groups else " caution"}"><strong>{headline}.</strong>
+{" ".join(sentences)}</p>
+{_tiles(findings)}
+{body}
+<footer>Made with Cluster Studio {VERSION}. {escaped(findings.about)}</footer></main></body></html>
+"""
+
+
+def _tiles(findings: Findings) -> str:
+    result = findings.result
+    n, of = len(result.features), result.table.n_rows
+    tiles = {"rows used" + (f", of {of:,}" if n < of else ""): f"{n:,}"}
+    if n_columns := len(result.features.columns):
+        tiles["column" if n_columns == 1 else "columns"] = f"{n_columns:,}"
+    tiles["of the variance explained"] = f"{result.explained:.0%}"
+    if findings.silhouettes is not None:
+        tiles["mean silhouette"] = f"{np.average(findings.silhouettes, weights=result.sizes):.2f}"
+    if findings.stability:
+        tiles[f"{findings.noun}s stable"] = (
+            f"{findings.stability.count('stable'):,} of {result.k:,}"
+        )
+    cells = (f"<div><b>{value}</b>{label}</div>" for label, value in tiles.items())
+    return f'<div class="tiles">{"".join(cells)}</div>'
+
+
+def _share(part: float) -> str:
+    return "under 1%" if 0 < part < 0.005 else f"{part:.0%}"
+
+
+def _dot(findings: Findings, at: int) -> str:
+    return f'<i style="background:{findings.colors[at]}"></i>'
+
+
+def _share_bar(findings: Findings) -> str:
+    result, shown = findings.result, findings.largest(_MOST_CARDS)
+    sizes = {findings.colors[at] + f";order:{at}": int(result.sizes[at]) for at in shown}
+    sizes[f"#e2e6ec;order:{result.k}"] = int(result.sizes.sum()) - sum(sizes.values())
+    sizes[f"{findings.colors[-1]};order:{result.k}"] = result.n_noise
+    spans = (f'<span style="background:{ink};flex:{n}"></span>' for ink, n in sizes.items() if n)
+    return f'<div class="bar">{"".join(spans)}</div>'
+
+
+def _cards(findings: Findings) -> str:
+    result, descriptions, cards = findings.result, describe(findings.result), []
+    n = len(result.features)
+    for at in findings.largest(_MOST_CARDS):
+        tags = []
+        if findings.silhouettes is not None:
+            tags.append(f"<span>silhouette {findings.silhouettes[at]:.2f}</span>")
+        if findings.stability:
+            tags.append(f'<span class="{findings.stability[at]}">{findings.stability[at]}</span>')
+        number = f"{at + 1} · " if at + 1 in findings.names else ""
+        typical = f"Typical: {findings.typical[at]}" if findings.typical else ""
+        cards.append(
+            f'<article style="border-top-color:{findings.colors[at]}">'
+            f"<h3>{number}{escaped(findings.title_of(at), 80)}</h3>"
+            f'<p class="faint">{count(int(result.sizes[at]), "row")} · '
+            f"{_share(result.sizes[at] / n)}</p><p>{escaped(descriptions[at], _MOST_LETTERS)}</p>"
+            f'<p class="faint">{escaped(typical, 200)}</p><p class="tags">{"".join(tags)}</p></article>'
+        )
+    after = [f"These are the {_MOST_CARDS} largest of {result.k:,}."] * (result.k > _MOST_CARDS)
+    if result.n_noise:
+        noise = f"{count(result.n_noise, 'row')} ({_share(result.n_noise / n)})"
+        after.append(f"Noise, in no {findings.noun}: {noise}.")
+    abreast = 2 if result.k in (1, 2, 4) else 3
+    return f'<div class="cards by{abreast}">{"".join(cards)}</div>{_caption(" ".join(after))}'
+
+
+def _profiles(findings: Findings) -> str:
+    result, columns = findings.result, findings.result.features.columns
+    if not columns or not result.k:
+        return ""
+    scores, are_abreast = standing(result), result.k <= _MOST_ABREAST
+    strength = result.sizes @ scores**2
+    shown = np.argsort(-strength, kind="stable")[: _MOST_LINES if are_abreast else _MOST_ABREAST]
+    clusters = findings.largest(_MOST_LINES)
+    heads = [f"{_dot(findings, at)}{escaped(findings.title_of(at), 30)}" for at in clusters]
+    grid = [["<th></th>", *(f"<th>{head}</th>" for head in [*heads, "All rows"])]]
+    for index in shown.tolist():
+        cells = _profile_cells(result, index, clusters, scores[:, index])
+        grid.append([f"<th>{escaped(columns[index].name, 40)}</th>", *cells])
+    lines = map("".join, grid if are_abreast else zip(*grid, strict=True))
+    caption = (
+        "Means in the columns' own units, and the commonest of categories. Orange is above the "
+        "mean of all rows, blue below it. The columns that differ most come first."
+    )
+    if len(shown) < len(columns):
+        caption += f" {len(shown)} of {len(columns):,} columns are shown."
+    if len(clusters) < result.k:
+        caption += f" These are the {len(clusters)} largest {findings.noun}s."
+    table = "".join(f"<tr>{line}</tr>" for line in lines)
+    return f'<div class="scroll"><table>{table}</table></div>{_caption(caption)}'
+
+
+def _profile_cells(result: Result, index: int, clusters: list[int], scores: Floats) -> list[str]:
+    """For these clusters, and then for all their rows together."""
+    if levels := result.features.columns[index].levels:
+        tally = result.level_counts(index)
+        return [
+            f"<td>{escaped(levels[one.argmax()], 30)} <small>{one.max() / one.sum():.0%}</small></td>"
+            if one.any()
+            else "<td>–</td>"
+            for one in (*tally[clusters], tally.sum(axis=0))
+        ]
+    counts, means, squares = (part[:, index] for part in result.column_moments)
+    overall = counts @ np.nan_to_num(means) / max(counts.sum(), 1)
+    deviation = np.sqrt(np.nansum(squares + counts * (means - overall) ** 2) / max(counts.sum(), 1))
+    decimals = max(0, 1 - int(np.floor(np.log10(deviation / 2)))) if deviation > 0 else 99
+
+    def text(mean: float) -> str:
+        is_plain = decimals <= 6 and abs(mean) < 1e12
+        return (f"{mean:z,.{decimals}f}" if is_plain else figure(mean)).replace("-", "−", 1)
+
+    tints = [
+        f"rgba({'240,140,31' if score > 0 else '50,115,217'},{min(abs(score) / 4, 0.45):.2f})"
+        for score in scores[clusters]
+    ]
+    pairs = zip(tints, means[clusters], strict=True)
+    cells = [f'<td style="background:{tint}">{text(mean)}</td>' for tint, mean in pairs]
+    return [*cells, f"<td>{text(overall)}</td>"]
+
+
+def _figure(figure: Figure, findings: Findings) -> str:
+    keys = {at: findings.title_of(at) for at in findings.largest(_MOST_KEYS)}
+    keys = {
+        at: f"{at + 1} · {one}" if at + 1 in findings.names else one for at, one in keys.items()
+    }
+    if findings.result.n_noise:
+        keys[-1] = cluster_title(NOISE, None)
+    spans = "".join(f"<span>{_dot(findings, at)}{escaped(keys[at], 40)}</span>" for at in keys)
+    legend = f'<p class="legend">{spans}</p>' if figure.has_legend else ""
+    return f"<figure>{figure.svg}{legend}{_caption(figure.caption)}</figure>"
+
+
+def _caption(text: str) -> str:
+    return f'<p class="caption">{escaped(text)}</p>' if text else ""
+
+
+def _list(sentences: Sequence[str]) -> str:
+    items = [escaped(sentence, _MOST_LETTERS) for sentence in sentences[:_MOST_NOTES]]
+    if len(sentences) > _MOST_NOTES:
+        items.append(f"And {len(sentences) - _MOST_NOTES:,} more.")
+    return f"<ul>{''.join(f'<li>{item}</li>' for item in items)}</ul>" if items else ""
