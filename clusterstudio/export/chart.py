@@ -67,10 +67,10 @@ class Chart:
 
     def add(self, tag: str, content: str = "", **traits: object) -> None:
         """`content` is markup; stroke_width=2 becomes stroke-width="2"."""
-        written = "".join(
-            f' {name.replace("_", "-")}="{f"{one:.1f}" if isinstance(one, float) else escaped(one)}"'
-            for name, one in traits.items()
-        )
+        written = ""
+        for name, value in traits.items():
+            text = f"{value:.1f}" if isinstance(value, float) else html.escape(str(value))
+            written += f' {name.replace("_", "-")}="{text}"'
         self.parts.append(f"<{tag}{written}>{content}</{tag}>" if content else f"<{tag}{written}/>")
 
     def stroke(self, path: str, color: str, width: float = 1, **traits: object) -> None:

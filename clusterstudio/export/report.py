@@ -1,12 +1,14 @@
 """The report as one web page that needs nothing else: no script, font or picture from outside."""
 
 import datetime
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from clusterstudio.analysis.describing import describe, standing
+from clusterstudio.analysis.describing import describe
+from clusterstudio.analysis.profiles import Profiles
 from clusterstudio.core.arrays import Floats
 from clusterstudio.core.result import NOISE, Result
 from clusterstudio.core.version import VERSION
@@ -37,6 +39,7 @@ class Findings:
     colors: Colors
     has_groups: bool
     verdict: Sequence[str]  # a headline, and sentences
+    profiles: Profiles
     checks: Sequence[str]
     silhouettes: Floats | None
     stability: Sequence[str]  # a word for each cluster, where it was tested
@@ -140,7 +143,8 @@ def _cards(findings: Findings) -> str:
             f"<h3>{number}{escaped(findings.title_of(at), 80)}</h3>"
             f'<p class="faint">{count(int(result.sizes[at]), "row")} · '
             f"{_share(result.sizes[at] / n)}</p><p>{escaped(descriptions[at], _MOST_LETTERS)}</p>"
-            f'<p class="faint">{escaped(typical, 200)}</p><p class="tags">{"".join(tags)}</p></article>'
+            f'<p class="faint">{escaped(typical, 200)}</p>'
+            f'<p class="tags">{"".join(tags)}</p></article>'
         )
     after = [f"These are the {_MOST_CARDS} largest of {result.k:,}."] * (result.k > _MOST_CARDS)
     if result.n_noise:
@@ -151,56 +155,58 @@ def _cards(findings: Findings) -> str:
 
 
 def _profiles(findings: Findings) -> str:
-    result, columns = findings.result, findings.result.features.columns
-    if not columns or not result.k:
+    result, profiles = findings.result, findings.profiles
+    if not profiles.columns or not result.k:
         return ""
-    scores, are_abreast = standing(result), result.k <= _MOST_ABREAST
-    strength = result.sizes @ scores**2
-    shown = np.argsort(-strength, kind="stable")[: _MOST_LINES if are_abreast else _MOST_ABREAST]
-    clusters = findings.largest(_MOST_LINES)
+    are_abreast, clusters = result.k <= _MOST_ABREAST, findings.largest(_MOST_LINES)
+    shown = profiles.ranking[: _MOST_LINES if are_abreast else _MOST_ABREAST].tolist()
     heads = [f"{_dot(findings, at)}{escaped(findings.title_of(at), 30)}" for at in clusters]
-    grid = [["<th></th>", *(f"<th>{head}</th>" for head in [*heads, "All rows"])]]
-    for index in shown.tolist():
-        cells = _profile_cells(result, index, clusters, scores[:, index])
-        grid.append([f"<th>{escaped(columns[index].name, 40)}</th>", *cells])
+    grid = [["<th></th>", *(f"<th>{head}</th>" for head in [*heads, "All"])]]
+    for index in shown:
+        name = escaped(profiles.columns[index].name, 40) + " *" * (not profiles.is_used[index])
+        cells = _level_cells if index in profiles.shares else _mean_cells
+        grid.append([f"<th>{name}</th>", *cells(profiles, index, clusters)])
     lines = map("".join, grid if are_abreast else zip(*grid, strict=True))
     caption = (
         "Means in the columns' own units, and the commonest of categories. Orange is above the "
-        "mean of all rows, blue below it. The columns that differ most come first."
+        "overall mean, blue below it. The columns that differ most come first."
     )
-    if len(shown) < len(columns):
-        caption += f" {len(shown)} of {len(columns):,} columns are shown."
+    if len(shown) < len(profiles.columns):
+        caption += f" {len(shown)} of {len(profiles.columns):,} columns are shown."
     if len(clusters) < result.k:
         caption += f" These are the {len(clusters)} largest {findings.noun}s."
+    if not profiles.is_used[shown].all():
+        caption += " * Not used in the clustering."
     table = "".join(f"<tr>{line}</tr>" for line in lines)
     return f'<div class="scroll"><table>{table}</table></div>{_caption(caption)}'
 
 
-def _profile_cells(result: Result, index: int, clusters: list[int], scores: Floats) -> list[str]:
-    """For these clusters, and then for all their rows together."""
-    if levels := result.features.columns[index].levels:
-        tally = result.level_counts(index)
-        return [
-            f"<td>{escaped(levels[one.argmax()], 30)} <small>{one.max() / one.sum():.0%}</small></td>"
-            if one.any()
-            else "<td>–</td>"
-            for one in (*tally[clusters], tally.sum(axis=0))
-        ]
-    counts, means, squares = (part[:, index] for part in result.column_moments)
-    overall = counts @ np.nan_to_num(means) / max(counts.sum(), 1)
-    deviation = np.sqrt(np.nansum(squares + counts * (means - overall) ** 2) / max(counts.sum(), 1))
-    decimals = max(0, 1 - int(np.floor(np.log10(deviation / 2)))) if deviation > 0 else 99
+def _level_cells(profiles: Profiles, index: int, clusters: list[int]) -> list[str]:
+    """For these clusters, and then for all together."""
+    shares, cells = profiles.shares[index], []
+    for one in np.nan_to_num([*shares.within[clusters], shares.among_all]):
+        commonest = f"{escaped(shares.levels[one.argmax()], 30)} <small>{one.max():.0%}</small>"
+        cells.append(f"<td>{commonest if one.any() else '–'}</td>")
+    return cells
+
+
+def _mean_cells(profiles: Profiles, index: int, clusters: list[int]) -> list[str]:
+    counts, means = profiles.counts[:, index], profiles.means[:, index]
+    overall = counts @ np.nan_to_num(means) / counts.sum() if counts.any() else np.nan
+    known = profiles.boxes[counts > 0, index, 1:4]
+    span = np.ptp(known) if known.size else 0
+    decimals = max(0, 1 - int(np.floor(np.log10(span / 3)))) if span > 0 else 99
 
     def text(mean: float) -> str:
         is_plain = decimals <= 6 and abs(mean) < 1e12
-        return (f"{mean:z,.{decimals}f}" if is_plain else figure(mean)).replace("-", "−", 1)
+        return re.sub("^-", "−", f"{mean:z,.{decimals}f}" if is_plain else figure(mean))
 
-    tints = [
-        f"rgba({'240,140,31' if score > 0 else '50,115,217'},{min(abs(score) / 4, 0.45):.2f})"
-        for score in scores[clusters]
-    ]
-    pairs = zip(tints, means[clusters], strict=True)
-    cells = [f'<td style="background:{tint}">{text(mean)}</td>' for tint, mean in pairs]
+    cells = []
+    for at, score in zip(clusters, np.nan_to_num(profiles.standing[clusters, index]), strict=True):
+        tint = (
+            f"rgba({'240,140,31' if score > 0 else '50,115,217'},{min(abs(score) / 4, 0.45):.2f})"
+        )
+        cells.append(f'<td style="background:{tint}">{text(means[at])}</td>')
     return [*cells, f"<td>{text(overall)}</td>"]
 
 

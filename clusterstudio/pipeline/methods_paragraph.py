@@ -22,7 +22,9 @@ _MOST_NAMED = 20
 
 def methods_paragraph(run: Run) -> str:
     closing = f"The analysis was run in Cluster Studio {VERSION} with seed {run.settings.seed}."
-    return " ".join([*_on_data(run), *_on_preparing(run), _on_method(run), _on_k(run), closing])
+    return " ".join(
+        [*_on_data(run), *_on_preparing(run), _on_method(run), *_on_counts(run), closing]
+    )
 
 
 def _on_data(run: Run) -> Iterator[str]:
@@ -82,8 +84,26 @@ def _on_method(run: Run) -> str:
     return f"Method: {result.title}{settings}; see {run.settings.record.reference}."
 
 
+def _on_counts(run: Run) -> Iterator[str]:
+    settings = run.settings
+    if run.fitted.is_approximate:
+        yield "It ran in two stages, on small groups of rows, so the result is approximate."
+    yield _on_k(run)
+    edits = (
+        [f"splitting {count(len(settings.split), 'branch', 'branches')}"] if settings.split else []
+    )
+    edits += (
+        [f"merging {count(len(settings.merge), 'branch', 'branches')}"] if settings.merge else []
+    )
+    edits += [
+        f"clustering again inside cluster {one.split(':')[0]}" for one in settings.inside or ()
+    ]
+    if edits:
+        yield f"It was then edited by {listing(edits)}, which left {run.result.k:,} clusters."
+
+
 def _on_k(run: Run) -> str:
-    settings, k = run.settings, f"k = {run.result.k:,}"
+    settings, k = run.settings, f"k = {run.result.settings['k']:,}"
     source = settings.record.k_comes_from
     if settings.height is not None:
         return f"The tree was cut at height {figure(settings.height)}, which gave {k}."
@@ -92,9 +112,7 @@ def _on_k(run: Run) -> str:
     if settings.k or settings.record.implied_k(settings.parameters):
         return f"The number of clusters was set to {k}."
     if source == "measure":
-        curve = run.result.fit.curve
-        return f"The number of clusters, {k}, was chosen by {curve.measure if curve else 'the method'}."
+        measure = run.result.fit.curve.measure if run.result.fit.curve else "the method"
+        return f"The number of clusters, {k}, was chosen by {measure}."
     tree = "the tree" if source == "cut" else "a Ward tree"
-    return (
-        f"The number of clusters, {k}, was taken at the elbow of the variance explained by {tree}."
-    )
+    return f"The number of clusters, {k}, is the elbow of the variance explained by {tree}."

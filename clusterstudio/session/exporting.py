@@ -60,6 +60,8 @@ def why_not_now(state: State) -> str | None:
         return "There is no result to export yet."
     if state.is_running:
         return "The result for these settings is still on its way. Export once it is here."
+    if state.run and state.run.is_preview:
+        return "What is on screen is only a rough preview. Run again for the exact result."
     if not state.is_current:
         return "The result on screen is not that of the present settings, so it cannot be exported."
     return None

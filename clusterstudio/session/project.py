@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 
 from clusterstudio.core.arrays import Ints
+from clusterstudio.core.cut import Cut, Leaves
 from clusterstudio.core.errors import ClusterStudioError, ReadError
 from clusterstudio.core.steps import Step, Work
 from clusterstudio.core.table import Table
@@ -30,7 +31,8 @@ from clusterstudio.session.project_archive import (
 from clusterstudio.session.project_checks import (
     check_document,
     check_features,
-    check_run,
+    check_fits,
+    check_labels,
     check_table,
 )
 from clusterstudio.session.project_records import (
@@ -97,6 +99,7 @@ def _settings(stored: Options) -> Settings:
 def save_project(project: Project, path: str | os.PathLike[str]) -> Work[None]:
     yield Step("Saving the project")
     path, packer = Path(path), Packer()
+    run = None if project.run is None or project.run.is_preview else project.run
     stored = {
         "format": FORMAT_VERSION,
         "written_by": VERSION,
@@ -105,7 +108,7 @@ def save_project(project: Project, path: str | os.PathLike[str]) -> Work[None]:
         "colors": None if project.colors is None else project.colors.tolist(),
         "layout": dict(project.layout),
         "table": packer.pack(_stored_table(project.table, path)),
-        "run": packer.pack(project.run and _stored_run(project.run, path)),
+        "run": packer.pack(run and _stored_run(run, path)),
     }
     yield from write_archive(path, stored, packer.bulk)
 
@@ -217,6 +220,10 @@ def _opened_run(stored: Mapping[str, Any], source: Table, beside: Path) -> Run:
     prepared = Prepared(source, recipe, table, features, space)
     fitted = FITTED.opened(stored["fitted"], prepared=prepared, settings=for_fitting(settings))
     result = RESULT.opened(stored["result"], table=table, features=features, asked=settings.given())
-    run = Run(settings, fitted, result)
-    check_run(run, stored["labels"])
-    return run
+    check_fits(fitted, result)
+    if (tree := fitted.fit.tree) is not None:
+        fitted = replace(fitted, leaves=(leaves := Leaves(tree, features, space.points)))
+        cut = None if result.fit.roots is None else Cut(leaves, result.fit.roots)
+        result = replace(result, fit=replace(result.fit, tree=tree), cut=cut)
+    check_labels(result, stored["labels"])
+    return Run(settings, fitted, result)

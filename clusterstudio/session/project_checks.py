@@ -7,9 +7,10 @@ import numpy as np
 from clusterstudio.core.arrays import Ints
 from clusterstudio.core.features import Features
 from clusterstudio.core.fit import Fit
+from clusterstudio.core.result import Result
 from clusterstudio.core.table import Table
 from clusterstudio.core.tree import Tree
-from clusterstudio.pipeline.run import Run
+from clusterstudio.pipeline.fitting import Fitted
 from clusterstudio.session.state import Document
 
 
@@ -62,16 +63,19 @@ def _check_fit(fit: Fit, features: Features) -> None:
         _check_tree(fit.tree, n)
     _require(
         fit.labels is None or (fit.labels.shape == (n,) and _are_between(fit.labels, -1, n)),
+        fit.roots is None or _are_between(fit.roots, 0, 2 * n - 1),
         fit.medoids is None or _are_between(fit.medoids, 0, n),
         fit.centers is None or fit.centers.shape[1:] == (d,),
     )
 
 
-def check_run(run: Run, labels: Ints) -> None:
-    features, result, guide = run.prepared.features, run.result, run.fitted.guide
-    _check_fit(run.fitted.fit, features)
-    _check_fit(result.fit, features)
-    if guide is not None:
+def check_fits(fitted: Fitted, result: Result) -> None:
+    _check_fit(fitted.fit, result.features)
+    _check_fit(result.fit, result.features)
+    if (guide := fitted.guide) is not None:
         _check_tree(guide.tree, len(guide.leaves))
-        _require(_are_between(guide.leaves, 0, len(features)))
-    _require(np.array_equal(result.labels, labels), len(result.within) == result.k)
+        _require(_are_between(guide.leaves, 0, len(result.features)))
+
+
+def check_labels(result: Result, saved: Ints) -> None:
+    _require(np.array_equal(result.labels, saved), len(result.within) == result.k)

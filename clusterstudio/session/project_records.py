@@ -89,17 +89,22 @@ TREE = Record(Tree, "linkage height_label is_ward")
 CURVE = Record(Curve, "measure ks lines pick is_share remark errors")
 FIT = Record(
     Fit,
-    "labels min_size refines_cut centers medoids covariances proportions memberships per_row "
-    "objective objective_name figures chosen keeps_numbering model",
+    "labels roots min_size refines_cut centers medoids covariances proportions memberships "
+    "per_row objective objective_name figures chosen keeps_numbering model",
     {"tree": TREE, "curve": CURVE, "notes": NOTE},
 )
 GUIDE = Record(Guide, "leaves knee", {"tree": TREE})
-FITTED = Record(Fitted, "spreads knee", {"fit": FIT, "guide": GUIDE}, rebuilt="prepared settings")
+FITTED = Record(
+    Fitted,
+    "spreads knee is_approximate",
+    {"fit": FIT, "guide": GUIDE},
+    rebuilt="prepared settings leaves is_preview",
+)
 RESULT = Record(
     Result,
     "fit_order settings title within total",
     {"fit": FIT, "notes": NOTE},
-    rebuilt="table features asked",
+    rebuilt="table features asked cut",
 )
 LOOK = Record(Look, "x y color heights measure")
 MARK = Record(Mark, "rows name color")

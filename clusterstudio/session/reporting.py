@@ -6,15 +6,16 @@ from pathlib import Path
 import numpy as np
 
 from clusterstudio.analysis.branches import Outline
+from clusterstudio.analysis.profiles import profiles_of
 from clusterstudio.analysis.projection import project
+from clusterstudio.analysis.typical import typical_rows
 from clusterstudio.core.fit import Curve
 from clusterstudio.core.steps import Step, Work, quietly
 from clusterstudio.core.words import count, listing
 from clusterstudio.export import figures
 from clusterstudio.export.atomic import replacing
-from clusterstudio.export.nearness import center_points, distances_to_own_center, rows_by_cluster
 from clusterstudio.export.report import Figure, Findings, page
-from clusterstudio.pipeline.concluding import cut_count
+from clusterstudio.pipeline.cutting import cut_count
 from clusterstudio.pipeline.elbow import ready_curve
 from clusterstudio.pipeline.guide import Guide, guide_for
 from clusterstudio.pipeline.measures import measures
@@ -40,6 +41,7 @@ def write_report(state: State, run: Run, path: Path) -> Work[None]:
     verdict = yield from verdict_for(run.prepared, seed)
     curve, advice = yield from _curve_and_advice(run, guide, verdict)
     trust = yield from trust_of(run)
+    profiles = yield from profiles_of(result)
     typical = yield from _typical_rows(run)
     yield Step(_STAGE)
     drawn = [_scatter(state, run, colors)]
@@ -55,6 +57,7 @@ def write_report(state: State, run: Run, path: Path) -> Work[None]:
         colors=colors,
         has_groups=verdict.has_groups,
         verdict=[verdict.headline, verdict.sentence, *advice],
+        profiles=profiles,
         checks=trust.sentences,
         silhouettes=trust.silhouette.cluster_means if trust.silhouette else None,
         stability=trust.stability.words if trust.stability else [],
@@ -83,16 +86,11 @@ def _curve_and_advice(
 
 
 def _typical_rows(run: Run) -> Work[list[str]]:
-    result, space = run.result, run.prepared.space
-    if result.table.name_column is None:
+    table = run.result.table
+    if table.name_column is None:
         return []
-    centers = center_points(result, space)
-    distances = yield from distances_to_own_center(result.members, centers, space)
-    nearest = (
-        result.features.rows[rows[np.argsort(distances[rows], kind="stable")[:_TYPICAL_ROWS]]]
-        for rows in rows_by_cluster(result.members, result.k)
-    )
-    return [listing(map(result.table.row_name, rows.tolist())) for rows in nearest]
+    typical = yield from typical_rows(run.result, run.prepared.space, _TYPICAL_ROWS)
+    return [listing(map(table.row_name, rows.tolist())) for rows in typical]
 
 
 def _scatter(state: State, run: Run, colors: figures.Colors) -> Figure:
@@ -125,7 +123,8 @@ def _tree(state: State, run: Run, guide: Guide | None, colors: figures.Colors) -
             "found by another method, and the strip under it shows them."
         )
     outline = state.outline if state.outline and state.outline.tree is tree else Outline(tree)
-    if branches := cut_count(run.fitted, run.settings):
+    is_straight = not (run.settings.split or run.settings.merge)
+    if is_straight and (branches := cut_count(run.fitted, run.settings)):
         height = run.settings.height
         cut = outline.height_for(branches) if height is None else height
         caption += " The dashed line is the cut."
