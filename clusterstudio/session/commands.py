@@ -22,6 +22,7 @@ from clusterstudio.pipeline.settings import settings_from, updated
 from clusterstudio.session.job import Errand
 from clusterstudio.session.naming import marked
 from clusterstudio.session.opening import read_again
+from clusterstudio.session.pins import Pin
 from clusterstudio.session.session import Action, Session
 from clusterstudio.session.state import Document, State
 
@@ -48,7 +49,7 @@ def why_not(document: Document, name: str, value: object) -> str | None:
 
 
 def choose_k(session: Session, k: int, gesture: object = None) -> None:
-    """Where the method finds k itself, this picks the density level that gives the nearest count."""
+    """Where the method finds k itself, this picks the density level with the nearest count."""
     state, run = session.state, session.state.drawn_run
     if k < 1:
         return
@@ -125,6 +126,19 @@ def mark(session: Session, number: int, **changes: str) -> None:
     if result is not None and 1 <= number <= result.k:
         marks = marked(document.marks, result, number, **changes)
         session.decide(replace(document, marks=marks))
+
+
+def pin(session: Session) -> None:
+    """Keeps the present labels, to compare later ones with."""
+    state = session.state
+    if state.is_current and (result := state.result):
+        title = f"{len(state.document.pins) + 1}. {result.title}, k = {result.k:,}"
+        pinned = Pin(title, state.document.options, result.labels.astype(np.int32), state.names)
+        session.decide(replace(state.document, pins=(*state.document.pins, pinned)))
+
+
+def restore(session: Session, pinned: Pin) -> None:
+    session.decide(replace(session.state.document, options=pinned.options))
 
 
 def place_center(session: Session, center: Floats, is_first: bool) -> None:

@@ -10,7 +10,6 @@ import polars as pl
 from clusterstudio.analysis.projection import Projection
 from clusterstudio.core.arrays import Floats, Ints
 from clusterstudio.data.levels import find_levels, level_numbers
-from clusterstudio.kernels.moments import moments
 from clusterstudio.pipeline.preparing import Prepared
 
 COLUMN, COMPONENT, PER_ROW, MAP = "column:", "component:", "row:", "map:"
@@ -27,6 +26,7 @@ class Look:
     y: str = ""
     color: str = ""
     heights: str = ""  # SQUARES shows Ward's heights as the rise in the sum of squares
+    profile: str = ""  # the column whose boxes or shares are drawn; empty for all as lines
     measure: str = ""  # of the curve against k
 
 
@@ -38,6 +38,13 @@ class Axis:
     place: Callable[[Floats], Floats] | None = None  # (k, d) Features.values to (k,) positions
     levels: tuple[str, ...] = ()
 
+    def spread_out(self, stride: int, seed: int) -> Floats:
+        """Every so many values, shaken a little along an axis of levels, or they would pile up."""
+        values = self.values[::stride]
+        if self.levels or self.key == NO_AXIS:
+            return values + np.random.default_rng(seed).uniform(-0.25, 0.25, len(values))
+        return values
+
 
 @dataclass(frozen=True, eq=False)
 class Plane:
@@ -46,12 +53,8 @@ class Plane:
 
     @cached_property
     def points(self) -> Floats:
-        """(n, 2); rows are spread out a little along an axis of levels, or they would pile up."""
-        points = np.column_stack([self.x.values, self.y.values])
-        for side, axis in enumerate((self.x, self.y)):
-            if axis.levels or axis.key == NO_AXIS:
-                points[:, side] += np.random.default_rng(side).uniform(-0.25, 0.25, len(points))
-        return points
+        """(n, 2)."""
+        return np.column_stack([self.x.spread_out(1, 0), self.y.spread_out(1, 1)])
 
     def place(self, values: Floats) -> Floats | None:
         """(k, 2) for centres, unless an axis is something that they have no value of."""
@@ -62,11 +65,12 @@ class Plane:
     def means(self, members: Ints, k: int) -> Floats:
         """Of every so many points where they are very many: a marker needs no more."""
         stride = len(members) // _MOST_AVERAGED + 1
-        return moments(self._thinned, np.ascontiguousarray(members[::stride]), k).means
-
-    @cached_property
-    def _thinned(self) -> Floats:
-        return np.ascontiguousarray(self.points[:: len(self.points) // _MOST_AVERAGED + 1])
+        points, bins = self.points[::stride], members[::stride] + np.intp(1)
+        known = np.isfinite(points[:, 0] + points[:, 1])
+        points, bins = (points, bins) if known.all() else (points[known], bins[known])
+        sums = np.column_stack([np.bincount(bins, values, k + 1) for values in points.T])
+        counts = np.bincount(bins, minlength=k + 1)[:, None]
+        return (sums / np.where(counts > 0, counts, np.nan))[1:]
 
     def shapes(self, centers: Floats, covariances: Floats) -> Floats | None:
         """(k, 2, 2) the covariances as they look in this plane."""

@@ -101,6 +101,8 @@ def read_again(session: Session, **reading: Any) -> None:
         document = replace(
             now, table=read.table, reading=read.reading, options=options, marks=marks
         )
+        if document.pins and not now.table.cells.equals(read.table.cells):
+            document = replace(document, pins=())
         session.decide(document, message=message)
 
     # What was overruled for one sheet says nothing of another.

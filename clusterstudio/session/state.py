@@ -22,6 +22,7 @@ from clusterstudio.pipeline.settings import EDITS, Settings, settings_from
 from clusterstudio.session.looks import Look
 from clusterstudio.session.naming import Mark, names_of, owners
 from clusterstudio.session.pictures import Forest, Picture
+from clusterstudio.session.pins import Pin
 
 
 def but_for_k(settings: Settings) -> Settings:
@@ -37,6 +38,7 @@ class Document:
     reading: Mapping[str, Any] = field(default_factory=dict)  # the guesses that were overruled
     look: Look = Look()
     marks: tuple[Mark, ...] = ()
+    pins: tuple[Pin, ...] = ()
     pasted: str | None = None  # the text that the table was read from, where there is no file
     about: str = ""  # an example's line and credit
 
@@ -136,7 +138,13 @@ class State:
     @property
     def per_row(self) -> Mapping[str, Floats]:
         """Figures for each point, which can colour the scatter and stand in the table."""
-        return self.drawn_run.result.fit.per_row if self.drawn_run else {}
+        figures = dict(self.drawn_run.result.fit.per_row) if self.drawn_run else {}
+        trust = self.found("trust")
+        if trust and trust.silhouette:
+            figures["silhouette"] = trust.silhouette.widths
+        if trust and trust.density:
+            figures["neighbour density"] = trust.density.ranks
+        return figures
 
     @cached_property
     def selected_points(self) -> Mask | None:

@@ -10,25 +10,49 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from clusterstudio.session.session import Session
 from clusterstudio.session.state import State
 from clusterstudio.ui.following import Follower
+from clusterstudio.ui.pages.centers import CentersPage
+from clusterstudio.ui.pages.compare import ComparePage
+from clusterstudio.ui.pages.plots import HeatPage, PairsPage, SilhouettePage
+from clusterstudio.ui.pages.profiles import ProfilesPage
+from clusterstudio.ui.pages.rows import RowsPage
+from clusterstudio.ui.pages.steps import StepsPage
 from clusterstudio.ui.panels.clusters import ClusterPanel
 from clusterstudio.ui.panels.data import DataPanel
 from clusterstudio.ui.panels.method import MethodPanel
-from clusterstudio.ui.panels.rows import RowsPage
 from clusterstudio.ui.views.cards import ElbowCard, ScatterCard, TreeCard
 from clusterstudio.ui.views.dendrogram import Dendrogram
 from clusterstudio.ui.views.elbow import Elbow
+from clusterstudio.ui.views.heat import HeatMap
+from clusterstudio.ui.views.multiples import Contenders, Pairs
 from clusterstudio.ui.views.plot import Plot
+from clusterstudio.ui.views.profiles import ProfilePlot
 from clusterstudio.ui.views.scatter import Scatter
+from clusterstudio.ui.views.silhouette import SilhouettePlot
 from clusterstudio.ui.widgets.page import Drawer, Page
 from clusterstudio.ui.widgets.parts import column
 
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-PAGES: dict[str, Callable[[Session], Page]] = {"Rows": RowsPage}
+_DRAWER_SHARE = 0.38
+PAGES: dict[str, Callable[[Session], Page]] = {
+    "Rows": RowsPage,
+    "Centres": CentersPage,
+    "Profiles": ProfilesPage,
+    "Heat map": HeatPage,
+    "Pairs": PairsPage,
+    "Silhouette": SilhouettePage,
+    "Compare": ComparePage,
+    "Steps": StepsPage,
+}
 # What can be exported as a picture. Each takes the session and is_figure.
 FIGURES: dict[str, Callable[[Session, bool], Plot]] = {
     "Scatter": Scatter,
     "Dendrogram": Dendrogram,
     "Elbow curve": Elbow,
+    "Profiles": ProfilePlot,
+    "Heat map": HeatMap,
+    "Pairs": Pairs,
+    "Silhouette": SilhouettePlot,
+    "Compare": Contenders,
 }
 
 
@@ -48,22 +72,29 @@ class Workspace(QWidget):
         self.scatter, self.tree = ScatterCard(session), TreeCard(session)
         self.elbow, self.clusters = ElbowCard(session), ClusterPanel(session)
         self.drawer = Drawer({name: partial(page, session) for name, page in PAGES.items()})
-        self.drawer.opened.connect(lambda: self._share("drawer", 0.62))
+        self.drawer.turned.connect(self._make_room)
+        self._plots = _split(DOWN, (self.scatter, 3), (self.tree, 2))
+        self.drawer.enlarged.toggled.connect(self._plots.setHidden)
         left = _split(DOWN, (self.data, 1), (self.method, 1))
-        middle = _split(DOWN, (self.scatter, 3), (self.tree, 2))
+        middle = _split(DOWN, (self._plots, 3), (self.drawer, 2))
         right = _split(DOWN, (self.elbow, 1), (self.clusters, 1))
-        plots = _split(ACROSS, (middle, 1), (right, 0))
-        drawer = _split(DOWN, (plots, 2), (self.drawer, 1))
-        whole = _split(ACROSS, (left, 0), (drawer, 1))
-        self._splitters = {
-            "whole": whole, "drawer": drawer, "plots": plots, "left": left, "middle": middle, "right": right,
-        }  # fmt: skip
+        rest = _split(ACROSS, (middle, 1), (right, 0))
+        whole = _split(ACROSS, (left, 0), (rest, 1))
+        self._splitters = dict(whole=whole, rest=rest, left=left, middle=middle, right=right)  # noqa: C408
+        self._splitters["plots"] = self._plots
         self.setLayout(column(whole))
         Follower(self, session, self._refresh)
 
     def _refresh(self, old: State, new: State) -> None:
         if new.differs(old, "revealed") and new.revealed is new.selection is not None:
             self.drawer.open("Rows")
+
+    def _make_room(self) -> None:
+        page, middle = self.drawer.pages.get(self.drawer.current), self._splitters["middle"]
+        usual = _DRAWER_SHARE * middle.height()
+        self.drawer.enlarged.setChecked(page is not None and page.least_height > usual)
+        if page is None or min(middle.sizes()) < 150:
+            self._share("middle", 1 - _DRAWER_SHARE)
 
     def _share(self, name: str, first: float) -> None:
         splitter = self._splitters[name]
@@ -74,8 +105,8 @@ class Workspace(QWidget):
         self.drawer.open("")
         side, width = self.fontMetrics().height() * (18.5 + self.width() / 900), self.width()
         self._share("whole", min(0.3, 0.93 * side / width))
-        self._share("plots", 1 - min(0.38, max(side, 0.2 * width) / (width - side)))
-        for name, first in (("left", 0.49), ("middle", 0.6), ("right", 0.5)):
+        self._share("rest", 1 - min(0.38, max(side, 0.2 * width) / (width - side)))
+        for name, first in (("left", 0.52), ("plots", 0.6), ("right", 0.5)):
             self._share(name, first)
 
     def layout_values(self) -> dict[str, Any]:

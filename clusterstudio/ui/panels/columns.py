@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QPoint, QRectF, QSize, Qt
+from PySide6.QtCore import QAbstractListModel, QPoint, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -128,6 +128,9 @@ class ColumnList(QListView):
         if table is not columns.table:
             columns.table, columns.histograms = table, {}
             self.seek(self._sought)
+            used = (at for at, one in enumerate(columns.shown) if one.name in columns.ticked)
+            first = columns.index(max(0, next(used, 0) - 1))
+            QTimer.singleShot(0, self, lambda: self.scrollTo(first, self.ScrollHint.PositionAtTop))
         self.viewport().update()
 
     def seek(self, text: str) -> None:

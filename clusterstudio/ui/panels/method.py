@@ -13,7 +13,7 @@ from clusterstudio.session import commands
 from clusterstudio.session.session import Session
 from clusterstudio.session.state import State, but_for_k
 from clusterstudio.ui.following import Follower
-from clusterstudio.ui.widgets.form import Form, by_rarity, grid, only
+from clusterstudio.ui.widgets.form import LABEL_WIDTH, Form, by_rarity, grid, only
 from clusterstudio.ui.widgets.parts import (
     STRETCH,
     Card,
@@ -76,7 +76,7 @@ class MethodPanel(Card):
         def why_not(name: str, value: str) -> str | None:
             return commands.why_not(self._session.state.document, name, value)
 
-        return Form(options, self._session.change, why_not)
+        return Form(options, self._session.change, why_not, LABEL_WIDTH)
 
     def _toggle_auto(self) -> None:
         state = self._session.state

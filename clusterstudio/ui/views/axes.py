@@ -32,6 +32,10 @@ def tick_texts(ticks: list[float]) -> list[str]:
     return [f"{tick:z,.{decimals}f}".replace("-", "−") for tick in ticks]
 
 
+def percentages(ticks: list[float]) -> list[str]:
+    return [f"{text}%" for text in tick_texts([100 * tick for tick in ticks])]
+
+
 class Axis(pg.AxisItem):
     def __init__(self, side: str) -> None:
         super().__init__(side, maxTickLength=0)
@@ -46,6 +50,7 @@ class Axis(pg.AxisItem):
     def restyle(self, colors: Colors, font: QFont) -> None:
         self.metrics = QFontMetrics(font)
         self.setPen(pg.mkPen(None))
+        self.setStyle(tickAlpha=0)
         self.setTextPen(colors.muted)
         self.label.setFont(font)
         self.setStyle(tickFont=font, tickTextOffset=4, hideOverlappingLabels=False)
@@ -60,10 +65,15 @@ class Axis(pg.AxisItem):
                 pixels * (high - max(low, self.least)) / (high - low),
                 max(low, self.least),
             )
-            ticks = round_ticks(low, high, pixels / (2.6 * line), self.least_step)
+            ticks = round_ticks(low, high, pixels / (2.0 * line), self.least_step)
             if not self.is_upright:
                 widest = max(map(width_of, self.wording(ticks)), default=0)
-                ticks = round_ticks(low, high, pixels / (widest + 2.4 * line), self.least_step)
+                ticks = round_ticks(
+                    low,
+                    high,
+                    pixels / (widest + (1.2 if self.least_step else 2.4) * line),
+                    self.least_step,
+                )
             texts = self.wording(ticks)
         else:
             ticks = [at for at in self.names if low <= at <= high]

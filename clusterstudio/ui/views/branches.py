@@ -23,7 +23,7 @@ def draw_branches(
     colors: Sequence[str],
     n_nodes: int,
 ) -> None:
-    """All places are in pixels. Part i has the colour colors[inks[i]]; only real nodes are drawn."""
+    """Places are in pixels, and part i has colors[inks[i]]. Nodes from n_nodes on are not drawn."""
     n_tips, (left, right) = branches.n_tips, branches.children.T
     is_real = branches.nodes < n_nodes
     merges = np.flatnonzero(is_real[n_tips:])

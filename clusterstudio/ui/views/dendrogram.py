@@ -36,7 +36,7 @@ class Dendrogram(Plot):
         super().__init__(session, "Dendrogram", is_figure)
         self.edits_branches = False  # a click splits or merges instead of selecting
         self.branches: Branches | None = None  # as last drawn
-        self._is_squared = False
+        self._is_squared = self._has_labels = False
         self._held: float | None = None  # the height of the line while it is dragged
         self._gesture = object()
         self.bottom.names = {}
@@ -95,6 +95,8 @@ class Dendrogram(Plot):
             if not texts and tree.n_leaves > self.area.width() / 1.5:
                 texts = [f"{tree.n_leaves // 20:,}"]
             widest = max(map(self.left.metrics.horizontalAdvance, texts), default=-4)
+            self._has_labels = _STRIP + 8 + min(widest, 45) <= 0.42 * self.area.height()
+            widest = widest if self._has_labels else -4
             under = min(_STRIP + 8 + widest, 0.42 * self.area.height()) / self.area.height()
             self.home = (self.home[0], (-top * under / (1 - under), top))
             self.box.setYRange(*self.home[1], padding=0)
@@ -152,7 +154,8 @@ class Dendrogram(Plot):
         draw_branches(painter, branches, xs, ys, edges, floor, inks, colors, n_nodes)
         if not state.forest:
             self._draw_strip(painter, colors, floor)
-            self._draw_names(painter, branches, edges, floor + _STRIP + 5)
+            if self._has_labels:
+                self._draw_names(painter, branches, edges, floor + _STRIP + 5)
             if state.is_stale:
                 self.veil(painter)
             self._draw_cut(painter, k)

@@ -14,17 +14,13 @@ from clusterstudio.session.curves import recommendation, shown_curve
 from clusterstudio.session.session import Session
 from clusterstudio.session.state import State
 from clusterstudio.ui.theme import faded
-from clusterstudio.ui.views.axes import tick_texts
+from clusterstudio.ui.views.axes import percentages, tick_texts
 from clusterstudio.ui.views.plot import Plot, padded, pen, polygon
 from clusterstudio.ui.widgets.text import CENTER, LEFT, RIGHT, tip, tip_table, write
 
 _LAST_KS = (10, 15, 20, 30, 50, 100, 200, 500, 1000, 2000)
 _BENDS = ("Variance explained", "Sum of squares")
 _NAMED_LINES = 3
-
-
-def _percentages(ticks: list[float]) -> list[str]:
-    return [f"{text}%" for text in tick_texts([100 * tick for tick in ticks])]
 
 
 class Elbow(Plot):
@@ -62,7 +58,7 @@ class Elbow(Plot):
             values = values + np.outer([-1, 1], curve.errors[curve.ks <= last])
         known = values[np.isfinite(values)] if np.isfinite(values).any() else np.zeros(1)
         low = np.quantile(known, 0.1) if len(curve.lines) > _NAMED_LINES else known.min()
-        self.left.wording = _percentages if curve.is_share else tick_texts
+        self.left.wording = percentages if curve.is_share else tick_texts
         self.left.title = curve.measure if self.is_figure else ""
         up = (-0.05, 1.09) if curve.is_share else padded(float(low), float(known.max()), 0.14)
         if (home := (padded(1, last, 0.05), up)) != self.home or curve is not self.curve:
@@ -128,9 +124,9 @@ class Elbow(Plot):
                 painter.drawEllipse(QPointF(x, self.y_pixels(value)), 4.6, 4.6)
             is_low = np.isfinite(value) and self.y_pixels(value) > 0.55 * self.area.height()
             fill, ink = (colors.card, colors.accent) if self.is_figure else (colors.button, "white")
-            self.pill(
-                painter, QPointF(x, 0 if is_low else self.area.height() - 27), text, fill, ink
-            )
+            aside = painter.fontMetrics().horizontalAdvance(text) / 2 - 4
+            place = QPointF(x + aside, 0 if is_low else self.area.height() - 27)
+            self.pill(painter, place, text, fill, ink)
         if curve.pick is not None and np.isfinite(values.get(curve.pick, np.nan)):
             x, y = self.x_pixels(curve.pick), self.y_pixels(values[curve.pick])
             painter.setPen(pen(colors.warning, 1.5))

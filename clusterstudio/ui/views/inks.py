@@ -10,6 +10,7 @@ from clusterstudio.core.palette import NOISE_COLOR, color_of
 from clusterstudio.session.looks import Axis
 from clusterstudio.session.pictures import Picture
 from clusterstudio.session.state import State
+from clusterstudio.ui.views.legend import cluster_entries
 
 RAMP = ("#46327e", "#365c8d", "#277f8e", "#1fa187", "#4ac16d", "#a0da39", "#f5dc2a")  # viridis
 _RAMP_STEPS = 48
@@ -49,10 +50,7 @@ def uncolored(n: int) -> Inking:
 
 def by_cluster(picture: Picture, state: State) -> Inking:
     colors = [state.color_at(place) for place in picture.colors.tolist()]
-    numbers = [] if picture.numbers is None else picture.numbers.tolist()
-    legend = [(state.title_of(n), color) for n, color in sorted(zip(numbers, colors, strict=False))]
-    if state.result and state.result.n_noise:
-        legend.append(("Noise", NOISE_COLOR))
+    legend = cluster_entries(state)
     shares = picture.memberships
     if shares is None or len(shares) > _MOST_BLENDED:
         return Inking(picture.members, _inks(rgb(colors)), legend)

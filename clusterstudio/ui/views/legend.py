@@ -1,57 +1,54 @@
-"""The key to a plot's colours, in its top right corner or in the room beside it."""
+"""The key to a plot's colours, in its right margin."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QLinearGradient, QPainter
+from PySide6.QtGui import QColor, QLinearGradient, QPainter
 
 from clusterstudio.core.words import figure
-from clusterstudio.ui.theme import Colors, faded
+from clusterstudio.session.state import State
+from clusterstudio.ui.views.plot import Plot
 from clusterstudio.ui.widgets.text import write
 
-_WIDEST = 150
+Entries = list[tuple[str, str]]  # text, colour
+_INDENT = 26
 
 
-def legend_width(metrics: QFontMetrics, texts: list[str]) -> int:
-    return min(_WIDEST, max(map(metrics.horizontalAdvance, texts[:40]), default=0)) + 34
+def cluster_entries(state: State) -> Entries:
+    if (result := state.result) is None:
+        return []
+    numbers = [*range(1, result.k + 1), *[0] * bool(result.n_noise)]
+    return [(state.title_of(number), state.color_of(number)) for number in numbers]
 
 
-def draw_legend(
-    painter: QPainter, area: QRectF, entries: list[tuple[str, str]], colors: Colors
-) -> None:
-    line = painter.fontMetrics().height() + 2
-    most = max(2, int((area.height() - 12) // line))
+def legend_width(plot: Plot, texts: list[str]) -> float:
+    widest = max(map(plot.left.metrics.horizontalAdvance, texts[:40]), default=-_INDENT)
+    return min(widest, 11 * plot.left.metrics.height()) + _INDENT + 4
+
+
+def draw_legend(plot: Plot, painter: QPainter, entries: Entries) -> None:
+    line, left = painter.fontMetrics().height() + 2, plot.area.width()
+    most = max(2, int(plot.area.height() // line))
     if len(entries) > most:
-        entries = [*entries[: most - 1], (f"and {len(entries) - most + 1:,} more", "transparent")]
-    width = legend_width(painter.fontMetrics(), [text for text, _ in entries])
-    box = _patch(painter, area, width, line * len(entries) + 8, colors)
+        entries = [*entries[: most - 1], (f"+{len(entries) - most + 1:,}", "transparent")]
+    width = legend_width(plot, [text for text, _ in entries]) - _INDENT
     for at, (text, color) in enumerate(entries):
-        top = box.top() + 4 + at * line
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(color))
-        painter.drawEllipse(QPointF(box.left() + 13, top + line / 2), 4, 4)
-        write(painter, QRectF(box.left() + 23, top, width - 26, line), text, colors.text)
+        painter.drawEllipse(QPointF(left + 16, (at + 0.5) * line), 4, 4)
+        write(painter, QRectF(left + _INDENT, at * line, width, line), text, plot.colors.text)
 
 
 def draw_ramp(
+    plot: Plot,
     painter: QPainter,
-    area: QRectF,
     ramp: tuple[str, ...],
     ends: tuple[float, float],
-    colors: Colors,
+    after: float = 0,
 ) -> None:
-    texts, line = [figure(end, 3) for end in ends[::-1]], painter.fontMetrics().height()
-    width = legend_width(painter.fontMetrics(), texts)
-    box = _patch(painter, area, width, min(100, area.height()), colors)
-    bar = QRectF(box.left() + 8, box.top() + 8, 9, box.height() - 16)
+    """`after` is the part of the margin that is taken already."""
+    line = painter.fontMetrics().height()
+    bar = QRectF(plot.area.width() + after + 11, 3, 9, min(110, plot.area.height() - 6))
     gradient = QLinearGradient(bar.bottomLeft(), bar.topLeft())
     gradient.setStops([(at / (len(ramp) - 1), QColor(color)) for at, color in enumerate(ramp)])
     painter.fillRect(bar, gradient)
-    for text, top in zip(texts, (bar.top() - 3, bar.bottom() - line + 3), strict=True):
-        write(painter, QRectF(box.left() + 23, top, width - 24, line), text, colors.text)
-
-
-def _patch(painter: QPainter, area: QRectF, width: float, height: float, colors: Colors) -> QRectF:
-    box = QRectF(area.right() - width, area.top(), width, height)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(faded(colors.card, 0.88))
-    painter.drawRoundedRect(box, 6, 6)
-    return box
+    for end, top in zip(ends, (bar.bottom() - line + 3, bar.top() - 3), strict=True):
+        write(painter, QRectF(bar.right() + 5, top, 90, line), figure(end, 3), plot.colors.text)

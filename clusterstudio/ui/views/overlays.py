@@ -97,10 +97,13 @@ def draw_density(
     painter.drawImage(plot.area, image_of(inks.take(bands)))
 
 
-def draw_names(plot: Plot, painter: QPainter, places: Floats, names: Sequence[str]) -> None:
+def draw_names(
+    plot: Plot, painter: QPainter, places: Floats, names: Sequence[str], centers: Floats
+) -> None:
     """Beside each point that has room, at pixel places."""
     metrics = painter.fontMetrics()
     taken = [QRectF(x - 4, y - 4, 8, 8) for x, y in places.tolist()]
+    taken += [QRectF(x - 10, y - 10, 20, 20) for x, y in centers.tolist()]
     for (x, y), name in zip(places.tolist(), names, strict=True):
         width, height = min(metrics.horizontalAdvance(name) + 2, 130), metrics.height() - 3
         for left in (x + 7, x - 6 - width):

@@ -3,7 +3,7 @@
 A plot paints itself in pixels, in `draw`. An item for each point or branch would be far too slow.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -42,15 +42,15 @@ def padded(low: float, high: float, share: float = 0.06) -> Range:
 
 
 class _Layer(QGraphicsItem):
-    def __init__(self, plot: "Plot") -> None:
-        super().__init__(plot.box)
-        self._plot = plot
+    def __init__(self, parent: QGraphicsItem, draw: Callable[[QPainter], None]) -> None:
+        super().__init__(parent)
+        self._draw = draw
 
     def boundingRect(self) -> QRectF:
         return QRectF(0, 0, _FAR, _FAR)
 
     def paint(self, painter: QPainter, option: object, widget: QWidget | None = None) -> None:
-        self._plot.paint_layer(painter)
+        self._draw(painter)
 
 
 class Plot(pg.PlotWidget):
@@ -58,6 +58,7 @@ class Plot(pg.PlotWidget):
 
     zooms = (True, True)
     grid_lines = (True, True)
+    inquiry = ""  # the finding that it draws, which must be there before it is exported
 
     def __init__(self, session: Session, name: str, is_figure: bool = False) -> None:
         bottom, left = Axis("bottom"), Axis("left")
@@ -70,7 +71,10 @@ class Plot(pg.PlotWidget):
         self._press: QPointF | None = None
         self._last = self._pointer = QPointF()
         self._has_moved = self._is_panning = self._is_laying_out = False
-        self._layer = _Layer(self)
+        self._layers = (
+            _Layer(self.box, self._paint_area),
+            _Layer(self.getPlotItem(), self._paint_margins),
+        )
         self._resting = QTimer(self, singleShot=True, interval=130)
         self._resting.timeout.connect(self._show_tip)
         self._whole = tool("Show all", "arrows-out", self.show_all)
@@ -79,7 +83,7 @@ class Plot(pg.PlotWidget):
         self.setAccessibleName(name)
         self.setMinimumSize(120, 70)
         self.getPlotItem().hideButtons()
-        self.getPlotItem().layout.setContentsMargins(0, 7, 10, 0)
+        self.set_margins()
         self.box.disableAutoRange()
         self.box.sigResized.connect(self.lay_out_axes)
         self.restyle()
@@ -92,6 +96,9 @@ class Plot(pg.PlotWidget):
 
     def draw(self, painter: QPainter) -> None:
         raise NotImplementedError
+
+    def draw_margins(self, painter: QPainter) -> None:
+        pass
 
     def tip_at(self, at: QPointF) -> str:
         return ""
@@ -208,7 +215,18 @@ class Plot(pg.PlotWidget):
         if self.message != message:
             self.lay_out_axes()
 
-    def paint_layer(self, painter: QPainter) -> None:
+    def set_margins(self, top: float = 0, right: float = 0) -> None:
+        """Room outside the plotting area, for `draw_margins`."""
+        self.getPlotItem().layout.setContentsMargins(0, max(top, 7), max(right, 10), 0)
+
+    def _paint_margins(self, painter: QPainter) -> None:
+        if not self.message:
+            painter.translate(self.box.pos())
+            painter.setFont(self.small_font)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.draw_margins(painter)
+
+    def _paint_area(self, painter: QPainter) -> None:
         area = self.area
         painter.setFont(self.small_font)
         if self.message:

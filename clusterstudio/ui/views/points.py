@@ -16,7 +16,7 @@ Ink = tuple[float, ...]
 
 
 def mark_radius(n: int, area: QRectF) -> float:
-    return float(np.clip(0.11 * np.sqrt(area.width() * area.height()) / max(n, 1) ** 0.5, 1.9, 5))
+    return float(np.clip(0.14 * np.sqrt(area.width() * area.height()) / max(n, 1) ** 0.5, 1.5, 5))
 
 
 def draw_points(

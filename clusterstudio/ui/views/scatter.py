@@ -6,6 +6,7 @@ from PySide6.QtGui import QCursor, QImage, QPainter, QPixmap, QPolygonF
 from PySide6.QtWidgets import QMenu
 
 from clusterstudio.core.arrays import Floats, Ints
+from clusterstudio.core.words import figure
 from clusterstudio.session import commands
 from clusterstudio.session.cells import about_row, why_waiting
 from clusterstudio.session.looks import (
@@ -80,14 +81,19 @@ class Scatter(Plot):
             )
         elif not has_moved and new.is_stale == old.is_stale:
             return None
-        if self.is_figure:
-            self._make_room_for_legend()
+        texts = [text for text, _ in self._legend()] + [
+            figure(end, 3) for end in self.inking.ramp or ()
+        ]
+        self.set_margins(right=legend_width(self, texts))
         return self.redraw()
 
     def _lay(self, state: State) -> None:
         self.plane, look = None, state.document.look
         if state.prepared and state.projection:
-            self.plane = plane_for(state.prepared, state.projection, look, state.found("map"))
+            tsne = state.found("map")
+            self.plane = plane_for(
+                state.prepared, state.projection, look, tsne and tsne.coordinates
+            )
         if (plane := self.plane) is None:
             return
         for axis, shown in ((plane.x, self.bottom), (plane.y, self.left)):
@@ -95,12 +101,6 @@ class Scatter(Plot):
             is_numeric = not axis.levels and axis.key != NO_AXIS
             shown.names = None if is_numeric else dict(enumerate(axis.levels))  # type: ignore[arg-type]
         self.set_home(extent(plane.x), extent(plane.y))
-
-    def _make_room_for_legend(self) -> None:
-        texts = [text for text, _ in self.inking.legend] or ["0,000"]
-        share = min(0.4, legend_width(self.fontMetrics(), texts) / max(self.width() - 70, 1))
-        (left, right), up = self.home
-        self.zoom_to((left, left + (right - left) / (1 - share)), up)
 
     def _ink(self, state: State) -> inks.Inking:
         assert self.plane is not None
@@ -143,12 +143,17 @@ class Scatter(Plot):
         self._draw_names(painter, plane)
         if picture and self._tint is None:
             self._draw_centers(painter, plane, picture, shapes)
-        if self.inking.ramp:
-            draw_ramp(painter, self.area, inks.RAMP, self.inking.ramp, self.colors)
-        elif self.inking.legend and (self._tint or self.is_figure):
-            draw_legend(painter, self.area, self.inking.legend, self.colors)
         if self.state.is_stale:
             self.veil(painter)
+
+    def _legend(self) -> list[tuple[str, str]]:
+        """On screen, the list of clusters is their legend."""
+        return self.inking.legend if self._tint or self.is_figure else []
+
+    def draw_margins(self, painter: QPainter) -> None:
+        if self.inking.ramp:
+            draw_ramp(self, painter, inks.RAMP, self.inking.ramp)
+        draw_legend(self, painter, self._legend())
 
     def _draw_centers(
         self, painter: QPainter, plane: Plane, picture: Picture, shapes: Floats | None
@@ -175,7 +180,8 @@ class Scatter(Plot):
         seen = np.flatnonzero(((places >= 0) & (places <= corner)).all(axis=1))
         if len(seen) <= _MOST_NAMED:
             names = [prepared.table.row_name(row) for row in prepared.features.rows[seen].tolist()]
-            overlays.draw_names(self, painter, places[seen], names)
+            centers = places[:0] if self.centers is None else self.pixels(self.centers)
+            overlays.draw_names(self, painter, places[seen], names, centers)
 
     # Mouse
 

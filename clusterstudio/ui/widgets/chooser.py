@@ -80,6 +80,7 @@ class Chooser(QComboBox):
             self.choices.beginResetModel()
             self.choices.keys, self.choices.labels = tuple(labels), labels
             self.choices.endResetModel()
+            self.updateGeometry()
         self.choices.helps = helps or {}
         self.pick(key)
 

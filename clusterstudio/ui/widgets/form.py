@@ -12,7 +12,7 @@ from clusterstudio.ui.widgets.chooser import Chooser
 from clusterstudio.ui.widgets.text import label, tip
 
 Setter = Callable[[Any], object]
-LABEL_WIDTH = 62
+LABEL_WIDTH = 68
 _GIVEN = "given centres"
 
 
@@ -98,6 +98,7 @@ class Form(QWidget):
         options: Mapping[str, Option],
         change: Callable[..., object],
         why_not: Callable[[str, str], str | None] | None = None,
+        label_width: int = 0,
     ) -> None:
         super().__init__()
         self._options = options
@@ -115,7 +116,9 @@ class Form(QWidget):
                     self.editors[name] = _ChoiceEditor(declared.label, declared.kind, put, refusal)
                 else:
                     self.editors[name] = _TextEditor(declared, put)
-                self._labels[name] = label(declared.label, "muted")
+                self._labels[name] = label(declared.label, "muted", wraps=label_width > 0)
+                if label_width:
+                    self._labels[name].setFixedWidth(label_width)
                 layout.addWidget(self._labels[name], at, 0)
                 layout.addWidget(self.editors[name], at, 1)
             self._labels[name].setToolTip(tip(declared.help))

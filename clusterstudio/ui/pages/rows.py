@@ -17,8 +17,8 @@ from clusterstudio.ui.widgets.parts import tool
 
 class RowsPage(Page):
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session, self._is_selecting = session, False
+        super().__init__(session)
+        self._is_selecting = False
         self._listing: Listing | None = None
         self._sorting: tuple[str, bool] | None = None  # the heading, and whether it falls
         self.rows: Ints = np.empty(0, int)  # the table rows, as listed
@@ -34,6 +34,7 @@ class RowsPage(Page):
         )
         self.controls.addWidget(self.only)
         self.controls.addWidget(self.leave_out)
+        self.controls.addStretch()
         self.body.addWidget(self.grid)
         Follower(self, session, self._refresh)
 
@@ -43,7 +44,7 @@ class RowsPage(Page):
             return
         self._listing = Listing(new) if new.table else None
         for control in (self.only, self.leave_out):
-            control.setEnabled(new.selection is not None)
+            control.setVisible(new.selection is not None and not self._is_selecting)
         if new.table is not old.table:
             self._sorting = None
         is_reselected = new.differs(old, "selection") and not self._is_selecting
@@ -85,7 +86,7 @@ class RowsPage(Page):
         blocks = self.grid.selectionModel().selection()
         chosen = [self.rows[block.top() : block.bottom() + 1] for block in blocks]  # type: ignore[attr-defined]
         self._is_selecting = True
-        commands.select_rows(self._session, np.concatenate([self.rows[:0], *chosen]))
+        commands.select_rows(self.session, np.concatenate([self.rows[:0], *chosen]))
         self._is_selecting = False
 
     def _sort(self, column: int) -> None:
@@ -95,4 +96,4 @@ class RowsPage(Page):
         header.setSortIndicatorShown(self._sorting is not None)
         order = Qt.SortOrder.DescendingOrder if falls else Qt.SortOrder.AscendingOrder
         header.setSortIndicator(column, order)
-        self._list(self._session.state)
+        self._list(self.session.state)
