@@ -7,11 +7,10 @@ import numpy as np
 import polars as pl
 
 from clusterstudio.core.arrays import Ints
-from clusterstudio.core.errors import WriteError
 from clusterstudio.core.result import LEFT_OUT, NOISE, Result
 from clusterstudio.core.steps import Work
 from clusterstudio.export.atomic import replacing
-from clusterstudio.export.formats import XLSX, format_of, write_sheet
+from clusterstudio.export.formats import write_sheet
 from clusterstudio.export.labels import Names, cluster_title
 from clusterstudio.export.sheet import Sheet, free_name, new_sheet, row_names
 from clusterstudio.export.workbook import write_workbook
@@ -41,8 +40,6 @@ def member_columns(result: Result, groups: Groups, names: Names | None) -> Sheet
 def write_member_sheets(
     sheet: Sheet, groups: Groups, path: Path, names: Names | None
 ) -> Work[None]:
-    if format_of(path) != XLSX:
-        raise WriteError(f"Only a workbook has sheets. Name the file {path.stem}.xlsx.")
     sheets = [
         replace(sheet.take(rows), title=cluster_title(label, names))
         for label, rows in groups.items()

@@ -10,9 +10,10 @@ from clusterstudio.core.arrays import Ints
 from clusterstudio.core.errors import WriteError
 from clusterstudio.core.options import Choice, Item, option
 from clusterstudio.core.steps import Work, quietly
+from clusterstudio.export.atomic import check_writable
 from clusterstudio.export.centers import centers_sheet
 from clusterstudio.export.delimited import clipboard_text
-from clusterstudio.export.formats import write_sheet
+from clusterstudio.export.formats import XLSX, format_of, write_sheet
 from clusterstudio.export.labels import LabelOptions, labelled
 from clusterstudio.export.matrix import write_matrix
 from clusterstudio.export.members import (
@@ -186,7 +187,14 @@ OUTPUTS = {
 
 
 def paths_written(state: State, what: str, choices: Choices, path: Path) -> list[Path]:
-    if what != "members" or choices.members_as != "files":
+    """Refuses a name that cannot work, before any work is done."""
+    check_writable(path)
+    if OUTPUTS[what].suffixes != TABLES:
+        return [path]
+    layout = choices.members_as if what == "members" else None
+    if format_of(path) != XLSX and layout == "sheets":
+        raise WriteError(f"Only a workbook has sheets. Name the file {path.stem}.xlsx.")
+    if layout != "files":
         return [path]
     labels = np.unique(current_run(state).result.labels[_rows(state, choices)])
     return [member_path(path, label) for label in labels.tolist()]
