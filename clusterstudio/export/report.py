@@ -195,7 +195,7 @@ def _mean_cells(profiles: Profiles, index: int, clusters: list[int]) -> list[str
     overall = counts @ np.nan_to_num(means) / counts.sum() if counts.any() else np.nan
     known = profiles.boxes[counts > 0, index, 1:4]
     span = np.ptp(known) if known.size else 0
-    decimals = max(0, 1 - int(np.floor(np.log10(span / 3)))) if span > 0 else 99
+    decimals = max(0, 2 - int(np.floor(np.log10(span)))) if span > 0 else 99
 
     def text(mean: float) -> str:
         is_plain = decimals <= 6 and abs(mean) < 1e12

@@ -1,5 +1,6 @@
 """Sheets as an Excel workbook. Text is always written as text, so nothing becomes a formula."""
 
+import io
 import math
 import re
 import tempfile
@@ -43,8 +44,9 @@ def write_workbook(sheets: Sequence[Sheet], file: BinaryIO) -> Work[None]:
         check_size(*sheet.cells.shape)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         streams = len(sheets) <= _MOST_STREAMED_SHEETS
+        packed = io.BytesIO()  # on a full disk, XlsxWriter would leave its archive open
         book = xlsxwriter.Workbook(
-            file, {"constant_memory": streams, "tmpdir": scratch, "use_zip64": True}
+            packed, {"constant_memory": streams, "tmpdir": scratch, "use_zip64": True}
         )
         styles = cache(lambda style: style and book.add_format({"num_format": style}))
         bold, titles = book.add_format({"bold": True, "bottom": 1}), {"history"}
@@ -59,6 +61,7 @@ def write_workbook(sheets: Sequence[Sheet], file: BinaryIO) -> Work[None]:
             book.close()
         except FileCreateError as wrapped:
             raise wrapped.args[0] from None
+    file.write(packed.getbuffer())
 
 
 def _start_page(page: Any, sheet: Sheet, bold: Any) -> None:

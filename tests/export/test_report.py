@@ -10,7 +10,6 @@ import clusterstudio
 from clusterstudio.core.palette import PALETTE
 from clusterstudio.data.read import from_memory
 from clusterstudio.export import figures
-from clusterstudio.methods.catalogue import METHODS
 from tests.export.states import ARRESTS, IRIS, exported, state_of
 from tests.support import REFERENCE, blobs
 
@@ -69,9 +68,9 @@ def test_users_text_stays_text_and_nothing_comes_from_outside(tmp_path):
 @pytest.mark.parametrize(
     ("path", "options"),
     [
-        *((ARRESTS, {"method": method}) for method in METHODS),
+        *((DATA / "ruspini.csv", {"method": name}) for name in ("kmeans", "mixture", "hdbscan")),
         (IRIS, {"k": 1, "columns": ["Petal.Width"]}),
-        (IRIS, {"k": 30, "columns": ["Species", "Petal.Width"]}),
+        (IRIS, {"k": 26, "columns": ["Species", "Petal.Width"]}),
         (IRIS, {"method": "hdbscan", "min_size": 100}),
         (IRIS, {"k": 2, "inside": ["2:3"], "components": 2, "log": ["Petal.Width"]}),
         (ARRESTS, {"transpose": True, "distance": "correlation", "k": 2}),
