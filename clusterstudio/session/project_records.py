@@ -106,7 +106,7 @@ RESULT = Record(
     {"fit": FIT, "notes": NOTE},
     rebuilt="table features asked cut",
 )
-LOOK = Record(Look, "x y color heights measure")
+LOOK = Record(Look, "x y color heights profile measure")
 MARK = Record(Mark, "rows name color")
 DECISIONS = Record(
     Document, "reading about", {"look": LOOK, "marks": MARK}, rebuilt="table options pasted"

@@ -98,7 +98,7 @@ def _scatter(state: State, run: Run, colors: figures.Colors) -> Figure:
     projection = state.projection or project(prepared.features, prepared.distance, prepared.space)
     plane = plane_for(prepared, projection, replace(state.document.look, color=""))
     x, y = (figures.axis_scale(axis.values, axis.label, axis.levels) for axis in (plane.x, plane.y))
-    means = plane.means(result.members, result.k) if result.k else np.empty((0, 2))
+    means = plane.means(result.members, result.k)
     caption = "Each point is a row; a numbered ring marks the mean of each group."
     if len(result.features) > figures.MOST_MARKS:
         caption += " Darker cells hold more rows."

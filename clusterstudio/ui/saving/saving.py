@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFileDialog, QMenu, QToolBar
 
-from clusterstudio.export.labels import write_labels
+from clusterstudio.session.exporting import Choices, export
 from clusterstudio.session.job import Errand
 from clusterstudio.ui.widgets.parts import button
 
@@ -42,7 +42,7 @@ class Saving:
 
         def errand() -> Errand:
             assert state.result is not None
-            yield from write_labels(state.result, path, names=state.names)
+            yield from export(state, "labels", Choices(), Path(path))
             yield lambda: self._session.tell(f"The labels are in {Path(path).name}.")
 
         if path:
