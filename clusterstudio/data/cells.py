@@ -99,7 +99,10 @@ class _Numbers:
         spelled = parsed.spelled.with_columns(**place)
         values = parsed.values
         # 5 kg and 5 g are not alike, and nothing can be said about a distance to infinity.
-        unfit = np.union1d(_in_other_units(spelled), np.flatnonzero(np.isinf(values))).astype(int)
+        unfit = np.union1d(
+            _in_other_units(spelled, values.reshape(len(batch), rows)),
+            np.flatnonzero(np.isinf(values)),
+        ).astype(int)
         strays = parsed.strays
         check_cells(strays["cell"])
         if len(unfit):
@@ -115,7 +118,8 @@ class _Numbers:
             numbers = values[j][~np.isnan(values[j])]
             if not _are_slips(own["cell"], numbers):
                 refused.add(j)
-                if len(numbers) >= own.height and len(np.unique(numbers)) > 10:
+                are_measured = len(np.unique(numbers)) > 10 or not _are_whole(numbers)
+                if 2 * len(numbers) >= own.height and are_measured:
                     self.partly_text.append(batch[j].name)
         kept = [j for j in range(len(batch)) if j not in refused]
         names = [column.name for column in batch]
@@ -160,11 +164,17 @@ class _Numbers:
         return [Note(text, rows=np.unique(strays["row"].to_numpy()))]
 
 
-def _in_other_units(spelled: pl.DataFrame) -> Floats:
+def _in_other_units(spelled: pl.DataFrame, values: Floats) -> Floats:
     """Positions of the numbers whose unit is not their column's usual one."""
-    with_unit = spelled.with_columns(unit=UNIT).filter(pl.col("unit").is_in(spelling.UNIT_NAMES))
-    usual = pl.col("unit").mode().min().over("column")
-    return with_unit.filter(pl.col("unit") != usual)["position"].to_numpy()
+    unit = pl.col("unit")
+    with_unit = spelled.with_columns(unit=UNIT).filter(unit != "")
+    if with_unit.is_empty():
+        return np.zeros(0)
+    numbers = (~np.isnan(values)).sum(axis=1)[with_unit["column"].to_numpy()]
+    is_shared = 2 * pl.len().over("column", "unit") > pl.Series(numbers)
+    is_unit = unit.is_in(spelling.UNIT_NAMES) | is_shared
+    is_usual = unit == unit.mode().min().over("column")
+    return with_unit.filter(~(is_unit & is_usual))["position"].to_numpy()
 
 
 def _are_slips(strays: pl.Series, numbers: Floats) -> bool:
@@ -180,7 +190,7 @@ def _are_slips(strays: pl.Series, numbers: Floats) -> bool:
 
 def _tidy_text(batch: Sequence[pl.Series]) -> list[pl.Series]:
     """Without outer spaces, and with null for gaps."""
-    cells = apply(stack(batch), CELL.str.strip_chars())
+    cells = apply(stack(batch), CELL.str.strip_chars().str.replace(spelling.FORMULA, "$1"))
     check_cells(cells)
     is_gap = by_column(cells, len(batch), CELL.is_in(spelling.GAPS))
     if is_gap.any():

@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -140,10 +141,16 @@ def chosen_rows(table: Table, asked: Preparation) -> tuple[Ints, dict[str, Ints]
         ) from None
     left_out: dict[str, Ints] = {"left out by hand": np.flatnonzero(out)}
     for condition in asked.where or ():
-        failing = ~out & ~meeting(table, condition)
+        failing = ~out & ~meeting(table, condition, partial(_order_of, table, asked))
         left_out[f"does not meet the filter {condition}"] = np.flatnonzero(failing)
         out |= failing
     return np.flatnonzero(~out), left_out
+
+
+def _order_of(table: Table, asked: Preparation, column: Column) -> tuple[str, ...]:
+    if role_of(table, column, asked) != "ordered":
+        return ()
+    return find_levels(table.frame[column.name], "ordered", asked.levels.get(column.name))
 
 
 def numbers_of(table: Table, columns: Sequence[Feature]) -> Floats:

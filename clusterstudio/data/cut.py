@@ -1,5 +1,6 @@
 """Cuts a grid into its header, its rows of data, and the lines that are neither."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -22,6 +23,7 @@ from clusterstudio.data.stacks import CELL, apply, stack
 _HEAD_ROWS = 1000
 _TAIL_ROWS = 200
 _CLUSTER3_ROWS = ("EWEIGHT", "EORDER", "AID")
+_SUBTOTAL = r"^[Ss]ub-?[Tt]otal|\S Total$"
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +62,12 @@ def cut_grid(grid: Grid, lines: Ints, reading: Reading) -> Cut:
         notes += _left_out(shown, "under the header", "skip_under_header")
     rows = lines[first + under :]
     footer = reading.skip_footer
-    if footer is None:
+    below = head[first + under :]
+    following = has_header and footer is None and layout.find_next_table(below, head[start], body)
+    if following:
+        footer = len(rows) - following[0]
+        notes.append(_another_table(below[following[1]]))
+    elif footer is None:
         tail = judged.rows(rows, range(max(len(rows) - _TAIL_ROWS, 1), len(rows)))
         footer = layout.count_footer(tail, body)
         if footer < len(tail) and _sums_the_rest(judged, rows[: len(rows) - footer], -1, body):
@@ -70,7 +77,7 @@ def cut_grid(grid: Grid, lines: Ints, reading: Reading) -> Cut:
 
     header = head[start] if has_header else None
     interruptions = _interruptions(judged, rows, header, body)
-    notes += _left_out(interruptions, "of comments or repeated headings", None)
+    notes += _left_out(interruptions, "of comments, subtotals or repeated headings", None)
     reading = replace(
         reading,
         skip_lines=int(lines[start]) if reading.skip_lines is None else reading.skip_lines,
@@ -90,9 +97,7 @@ def _sample(grid: Grid, lines: Ints, first: int) -> Body:
 def _count_under_header(grid: Grid, lines: Ints, rows: Sequence[Row], body: Body) -> int:
     for i, row in enumerate(rows[: len(lines) - 1]):
         is_heading = row.filled[0] in _CLUSTER3_ROWS or layout.is_under_header(row, body)
-        if not is_heading and not (
-            layout.is_total(row, body) and _sums_the_rest(grid, lines[i:], 0, body)
-        ):
+        if not is_heading and not _sums_the_rest(grid, lines[i:], 0, body):
             return i
     return len(rows[: len(lines) - 1])
 
@@ -127,21 +132,33 @@ def _sums_the_rest(grid: Grid, lines: Ints, place: int, body: Body) -> bool:
 
 
 def _interruptions(grid: Grid, lines: Ints, header: Row | None, body: Body) -> list[Row]:
-    """Comments among the data, and the header again where files were joined."""
+    """Comments and subtotals among the data, and the header again where files were joined."""
     if not len(lines):
         return []
     suspect = CELL.str.starts_with("#") | CELL.str.starts_with("//")
     if header and header.cells[0]:
-        suspect |= header.cells[0] == CELL
+        suspect |= header.cells[0] == CELL.str.strip_prefix("\ufeff")
+    if body.kinds and 0 not in body.kinds:
+        suspect |= CELL.str.contains(_SUBTOTAL)
     places = apply(grid.take(lines).to_series(0), suspect).arg_true().to_list()
     if len(places) > min(len(lines) / 2, 10_000):
         return []
     return [
         row
         for row in grid.rows(lines, places)
-        if (header and row.cells == header.cells and len(row.filled) > 1)
+        if (header and row.cells[1:] == header.cells[1:] and len(row.filled) > 1)
+        or re.search(_SUBTOTAL, row.cells[0])
         or (body.is_remark(row) and body.kinds and not body.values_in(row) and " " in row.cells[0])
     ]
+
+
+def _another_table(header: Row) -> Note:
+    text = (
+        f"Another table, headed {quoted(' '.join(header.filled))}, starts in line "
+        f"{header.line + 1:,} and is left out. To read it, set --skip-lines {header.line}."
+    )
+    fix = Fix("Read that table", {"skip_lines": header.line, "skip_footer": None})
+    return Note(text, [fix], warning=True)
 
 
 def _left_out(rows: Sequence[Row], place: str, option: str | None) -> list[Note]:

@@ -12,7 +12,8 @@ from clusterstudio.data.stacks import CELL, by_column, stack
 
 JUDGED_COLUMNS = 200
 _JUDGED_LENGTH = 1000
-_NOTHING = r"^[\s\x1a\x00]*$|^\s*[:+|]?[-=_]{3,}[-=_+:| ]*$"  # blank, or a ruled line
+# Blank, or a ruled line.
+_NOTHING = r"^[\s\x1a\x00]*$|^\s*[:+|]?[-=_]{3,}[-=_+:| ]*$|^\s*(?::-+:?|-+:)\s*$"
 
 
 @dataclass(frozen=True, eq=False)

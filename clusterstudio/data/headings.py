@@ -16,7 +16,8 @@ def _set(words: str) -> frozenset[str]:
 
 _IDENTIFIERS = _set(
     "id ids uid uuid identifier code codice codigo código koodi tunnus zip zipcode postcode "
-    "postinumero plz fips phone telephone isbn ean sku ssn rowid userid customerid seqn"
+    "postinumero plz fips phone telephone isbn ean sku ssn rowid userid customerid seqn "
+    "matricola kod kode asiakasnumero henkilötunnus kuntakoodi kundennummer"
 )
 _NUMBERINGS = _set("no nr nro num number numero n # index idx key")
 _THINGS = _set(
@@ -59,6 +60,15 @@ def may_name_an_identifier(heading: str, position: int) -> bool:
     if len(words) != 1:
         return False
     return words[0] in _NUMBERINGS | _THINGS or (position == 0 and words[0].endswith("id"))
+
+
+def names_what_rows_are(heading: str) -> bool:
+    """'Respondent' or 'Patient', over numbers that can only tell them apart."""
+    return len(_words(heading)) == 1 and _words(heading)[0] in _THINGS - {"point", "unit", "order"}
+
+
+def names_a_moment(heading: str) -> bool:
+    return not {"time", "ts", "epoch", "unix"}.isdisjoint(_words(heading))
 
 
 def names_a_class(heading: str) -> bool:

@@ -17,6 +17,11 @@ _TOTAL = re.compile(
     r"|razem|итого|合计|合計)"
     r"\W*(?:\(.*\))?"
 )
+# Also names and places, so these count only beside a total or after a blank line.
+_SUMMARY = re.compile(
+    r"(?i)(?:s\.?[de]|sem|st?d\.? ?(?:dev\w*|err\w*)?|var(?:iance)?"
+    r"|min(?:imum)?|max(?:imum)?|range|count|n|avg|media|mittelwert|keskihajonta)\W*"
+)
 _FOOTNOTE = re.compile(
     r"(?i)[*†‡©¹²³]|#\s|//|```|\(?[0-9a-z]\)\s|\[\d\]|\(\d+ rows|[^:]{2,30}:(?:\s|$)"
     r"|(?:sources?|notes?|fonte|lähde|quelle|generated|exported|copyright|end of)\b"
@@ -179,8 +184,8 @@ def _is_numbered_header(row: Row, body: Body) -> bool:
     if not run or not (all(step > 0 for step in steps) or all(step < 0 for step in steps)):
         return False
     rest = [_numbers(other, columns) for other in others]
+    below = [number for numbers in rest for number in numbers]
     if all(map(_is_year, run)):
-        below = [number for numbers in rest for number in numbers]
         years = sum(map(_is_year, below))
         if len(run) > 2:
             return 2 * years < len(below)
@@ -197,6 +202,8 @@ def _is_numbered_header(row: Row, body: Body) -> bool:
     if counts_up and (
         is_labelled or (has_decimals and (len(run) > 2 or (run[0] == 0 and len(rest) >= 10)))
     ):
+        return True
+    if len(steps) == 1 and len(run) >= 3 and run[0] >= 100 and _lies_apart(run, below):
         return True
     if len(steps) == 1 and len(run) >= 6:
         return not any({round(b - a, 6) for a, b in pairwise(numbers)} == steps for numbers in rest)
@@ -267,9 +274,25 @@ def count_footer(tail: Sequence[Row], body: Body) -> int:
         is_slight = body.is_narrow(row) or (bool(body.kinds) and not body.values_in(row))
         if is_total(row, body) or (is_slight and _starts_footnotes(row, body)):
             footer = depth
+        elif _SUMMARY.fullmatch(row.filled[0]):
+            footer = depth if row.follows_blank else footer
         elif not is_slight:
             break
     return footer
+
+
+def find_next_table(rows: Sequence[Row], header: Row, body: Body) -> tuple[int, int] | None:
+    """Where another table, set apart by a blank line, starts among these, and its header."""
+    for i in range(2, len(rows) - 1):
+        is_set_apart = rows[i].follows_blank or (
+            rows[i - 1].follows_blank and len(rows[i - 1].filled) == 1
+        )
+        if not is_set_apart or rows[i].filled == header.filled or rows[i].is_comment:
+            continue
+        is_header = len(set(body.words_in(rows[i]))) >= 2 and not body.values_in(rows[i])
+        if is_header and body.is_data(rows[i + 1]):
+            return i - (not rows[i].follows_blank), i
+    return None
 
 
 def _starts_footnotes(row: Row, body: Body) -> bool:

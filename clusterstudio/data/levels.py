@@ -12,6 +12,7 @@ from clusterstudio.core.errors import DataError
 from clusterstudio.core.notes import Fix
 from clusterstudio.core.words import count, listing
 
+_BLANK = "(blank)"
 _NOES = {"0", "no", "n", "false", "f", "absent", "none", "negative", "ei", "nein", "non", "falso"}
 # Words of common rating scales, from least to most.
 _RANKED = (
@@ -54,6 +55,8 @@ def find_levels(
     if order:
         return _given_order(column.name, order, spellings)
     if role in ("binary", "asymmetric"):
+        if len(levels) == 1 and column.has_nulls():  # a tick or nothing
+            return (_BLANK, *levels)
         return _no_first(column.name, levels, list(spellings.values()), role)
     if isinstance(column.dtype, pl.Enum):
         declared = [level for level in column.dtype.categories if level not in gaps]
@@ -90,4 +93,5 @@ def level_numbers(column: pl.Series, levels: Sequence[str]) -> Floats:
     numbers = {folded(level): float(number) for number, level in enumerate(levels)}
     texts = _texts(column)
     written = {text: numbers.get(folded(text)) for text in texts.drop_nulls().unique()}
-    return texts.replace_strict(written, default=None, return_dtype=pl.Float64).to_numpy()
+    found = texts.replace_strict(written, default=None, return_dtype=pl.Float64).to_numpy()
+    return np.where(texts.is_null(), 0.0, found) if _BLANK in levels[:1] else found

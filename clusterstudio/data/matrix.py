@@ -19,6 +19,11 @@ from clusterstudio.data.stacks import batches, stack, unstack
 _MOST_EXTRA_LINES = 12  # of titles, header and footnotes
 _DIAGONAL = -1  # in place of a cell that a triangle leaves unwritten
 _NOT_A_TABLE = Fix("Read as a table", {"matrix": False})
+_SIMILARITIES = Note(
+    "This looks like a matrix of correlations or similarities, and its rows are clustered as those "
+    "of any table. To use it as distances, save 1 minus each value.",
+    warning=True,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +54,11 @@ def is_distances(square: Floats, told: bool | None = None) -> bool:
     return n >= 4 and (square > 0).mean() >= 0.7 and bool(rare_or_slight)
 
 
+def _are_similarities(square: Floats) -> bool:
+    is_peaked = len(square) > 2 and (square.diagonal() == square.max()).all()
+    return bool(is_peaked and np.allclose(square, square.T))
+
+
 def _refuse_as_matrix() -> ReadError:
     return ReadError(
         "It is not a distance matrix: that is a square of numbers with zeros down the diagonal "
@@ -60,9 +70,10 @@ def _refuse_as_matrix() -> ReadError:
 def matrix_draft(square: Floats, labels: list[str] | None, reading: Reading) -> Draft:
     """A column of names, if there are any, and the full symmetric matrix."""
     square = np.where(np.isinf(square), np.nan, square)
-    notes = [
-        Note(f"Read as the distances between {len(square):,} rows (--matrix).", [_NOT_A_TABLE])
-    ]
+    text = f"Read as the distances between {len(square):,} rows (--matrix)."
+    is_network = bool(np.isin(square[:50], (0, 1)).all())
+    text += " It holds only 0 and 1; if 1 means a link, read it as a table." * is_network
+    notes = [Note(text, [_NOT_A_TABLE], warning=is_network)]
     if (np.abs(square - square.T) > 1e-6 * square).any():
         notes.append(Note("The two halves of the matrix differ; their mean is used.", warning=True))
     mirrored = np.where(np.isnan(square), square.T, square)
@@ -99,6 +110,8 @@ def as_matrix(draft: Draft, reading: Reading) -> Draft:
         if is_distances(square, reading.matrix):
             matrix = matrix_draft(square, labels, replace(draft.reading, matrix=reading.matrix))
             return replace(matrix, has_decimal_commas=draft.has_decimal_commas)
+        if not reading.matrix and _are_similarities(square):
+            return replace(draft, notes=(*draft.notes, _SIMILARITIES))
     if reading.matrix:
         raise _refuse_as_matrix()
     return draft

@@ -10,9 +10,15 @@ from clusterstudio.core.reading import MARK_SIGNS
 from clusterstudio.data import spelling
 from clusterstudio.data.stacks import CELL, apply
 
-TIDIED = CELL.str.replace_many(spelling.LOOKALIKES).str.strip_chars()
+TIDIED = (
+    CELL.str.replace_many(spelling.LOOKALIKES).str.strip_chars().str.replace(spelling.FORMULA, "$1")
+)
 IS_GAP = CELL.str.to_lowercase().is_in(spelling.GAPS_AMONG_NUMBERS)  # of a tidied cell
-UNIT = CELL.str.strip_chars("0123456789.,' +-()")
+UNIT = (
+    CELL.str.replace(f"{spelling.FLAG}$", "")
+    .str.replace_all(r"[0-9.,' +()-]+(?:[eED][-+]?[0-9]+)?", "")
+    .str.replace(r"(\w\w)s$", "$1")  # 1 day, 2 days
+)
 
 
 @dataclass(frozen=True)
@@ -74,8 +80,9 @@ def _plain(decimal: str) -> pl.Expr:
 
 def _spelled(decimal: str, thousands: str | None) -> pl.Expr:
     marks = {MARK_SIGNS[mark]: "" for mark in spelling.groupings_for(decimal)}
-    digits = CELL.str.strip_chars(spelling.UNIT_SIGNS + " +-()")
-    size = digits.str.replace_many(marks | {MARK_SIGNS[decimal]: "."}).cast(
+    bare = CELL.str.replace(f"(?:{spelling.FLAG}|{spelling.OTHER_UNIT})$", "")
+    digits = bare.str.strip_chars(spelling.UNIT_SIGNS + " +-()")
+    size = digits.str.replace_many(marks | {MARK_SIGNS[decimal]: ".", "D": "e"}).cast(
         pl.Float64, strict=False
     )
     negative = CELL.str.contains(r"^[^0-9]*[-(]|[0-9]-")  # but 12,- is a round price

@@ -57,7 +57,7 @@ def prepare(
     for reason, unusable_rows in (unusable or {}).items():
         rows, left_out[reason] = np.setdiff1d(rows, unusable_rows), np.array(unusable_rows)
     notes += left_out_notes(left_out)
-    if has_gaps and len(rows):
+    if has_gaps and len(rows) > 1:
         rows, gap_notes = _without_gappy_rows(raw, rows, columns, asked.missing, left_out)
         notes = gap_notes + notes
     check_enough_rows(table, rows, notes, asked)

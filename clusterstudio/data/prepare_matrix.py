@@ -30,6 +30,8 @@ def prepare_matrix(table: Table, asked: Preparation) -> Features:
     if table.name_column:
         rows = np.array(sorted(rows.tolist(), key=table.row_name))
     given = np.ascontiguousarray(matrix[np.ix_(rows, rows)])
+    noise = 1e-12 * np.max(given[0], where=np.isfinite(given[0]), initial=0)
+    given[np.abs(given) <= noise] = 0  # as computing a matrix leaves on its diagonal
     faults = {
         "is missing": ~np.isfinite(given),
         "is negative": given < 0,

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from clusterstudio.core.arrays import Ints
-from clusterstudio.core.notes import Note
+from clusterstudio.core.notes import Fix, Note
 from clusterstudio.core.steps import Step, Work
 from clusterstudio.core.table import Column
 from clusterstudio.core.words import listing
@@ -33,7 +33,8 @@ _NOTED = (
     *(IDENTIFIER, CODE, COUNTER, CLASS_CODE, EARLIER_RESULT),
     *(CONSTANT, SPARSE, EMPTY, PARTLY_TEXT, ROW_WEIGHT),
 )
-_CATEGORIES = ("ordered", "category", "binary")
+_CATEGORIES = ("ordered", "category", "binary", "asymmetric")
+_TICKS = tuple("xX✓✔☑")
 _NUMBER = Verdict("number")
 _DAYS = ((20_000, 60_000), (19_000_101, 21_001_231), (5e8, 4e9), (5e11, 4e12))
 _FEW_SPELLINGS = 12  # of what may be two answers
@@ -119,6 +120,10 @@ def _number_verdict(column: pl.Series, heading: str, position: int) -> Verdict:
         return (
             Verdict("name", IDENTIFIER) if _mostly_distinct(column) else Verdict("category", CODE)
         )
+    if _are_moments(values, heading):
+        return Verdict("ignored", DATE)
+    if headings.names_what_rows_are(heading) and column.n_unique() == len(column):
+        return Verdict("name", IDENTIFIER)
     if headings.may_name_an_identifier(heading, position) and _numbers_the_rows(values):
         return Verdict("name", IDENTIFIER)
     if _is_counter(values, heading, position):
@@ -131,6 +136,16 @@ def _number_verdict(column: pl.Series, heading: str, position: int) -> Verdict:
 def _could_be_dates(values: Ints) -> bool:
     """A spreadsheet's day numbers, 20240131, or seconds or milliseconds since 1970."""
     return any(low <= values.min() and values.max() <= high for low, high in _DAYS)
+
+
+def _are_moments(values: Ints, heading: str) -> bool:
+    """Seconds since 1970 under a heading that says so, or 20240131 under any."""
+    if values[0] < _DAYS[1][0] or not _could_be_dates(values):
+        return False
+    if values[0] > _DAYS[1][1]:
+        return headings.names_a_moment(heading)
+    days = pl.Series(np.unique(values)).cast(pl.String).str.to_date("%Y%m%d", strict=False)
+    return len(days) >= 3 and not days.has_nulls() and not headings.names_a_measure(heading)
 
 
 def _mostly_distinct(column: pl.Series) -> bool:
@@ -173,6 +188,8 @@ def _text_verdict(column: pl.Series, heading: str) -> Verdict:
     distinct = column.n_unique() - column.has_nulls()
     if 1 < distinct <= _FEW_SPELLINGS:
         distinct = len({folded(str(level)) for level in column.unique() if level is not None})
+    if distinct == 1 and column.has_nulls() and str(column.drop_nulls()[0]) in _TICKS:
+        return Verdict("asymmetric")
     if distinct == 1:
         return Verdict("category", CONSTANT)
     if headings.names_remarks(heading):
@@ -241,10 +258,14 @@ def _notes(columns: tuple[Column, ...]) -> list[Note]:
     left_out = defaultdict(list)
     for column in columns:
         if column.reason in _NOTED and not (column.reason == CONSTANT and column.role != "number"):
-            left_out[column.reason].append(quoted(column.name))
-    return [
-        Note(
-            f"Not clustered by default ({reason}): {listing(names)}.", warning=reason == PARTLY_TEXT
-        )
-        for reason, names in left_out.items()
-    ]
+            left_out[column.reason].append(column.name)
+    notes = []
+    for reason, names in left_out.items():
+        text = f"Not clustered by default ({reason}): {listing(map(quoted, names))}."
+        if reason == PARTLY_TEXT:
+            text += " Give the role number (--role NAME=number) to take the text for gaps."
+            fix = Fix("Take the text for gaps", {"roles": dict.fromkeys(names, "number")})
+            notes.append(Note(text, [fix], warning=True))
+        else:
+            notes.append(Note(text))
+    return notes

@@ -10,11 +10,13 @@ from clusterstudio.core.reading import MARK_SIGNS
 GAPS = (
     *("", "NA", "N/A", "n/a", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "\\N", "?", "."),
     *("#N/A", "#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!"),
+    *("#N/D", "#NV", "#N/B", "#PUUTTUU!", "#JAKO/0!", "#VALORE!", "#VALEUR!", "#WERT!", "#ARVO!"),
 )
 # Gaps among numbers, in lower case. Statistics offices write dots and colons.
 GAPS_AMONG_NUMBERS = (
     *{gap.lower() for gap in GAPS},
     *("-", "--", "---", "—", "..", "...", "…", ":", "*", "n.a.", "n.a", "none", "nil", "missing"),
+    *(": c", ": u", ": z"),
 )
 
 # Signs that typesetting and East Asian keyboards put in place of the plain ones.
@@ -36,6 +38,11 @@ _UNITS = (
 )  # fmt: skip
 _LETTER_UNITS = tuple("mgtlLsh")  # only after a space: 12m may be a code
 UNIT_NAMES = frozenset([*_CURRENCIES, *_UNITS, *_LETTER_UNITS])
+# Any other word after a number is a unit only if most of the column has it.
+OTHER_UNIT = r" [^\W\d_][\w/°%]{0,11}"
+# Statistics offices flag a value as provisional, estimated and so on.
+FLAG = r"(?: ?[*†]{1,3}| [bdepru]{1,2}| ?\([a-z]\))"
+FORMULA = '^="([^"]*)"$'  # how exports keep a spreadsheet from changing a cell
 UNIT_SIGNS = "".join(sorted(set("".join(UNIT_NAMES))))
 
 
@@ -52,16 +59,16 @@ def number_pattern(decimal: str, groupings: tuple[str, ...], units: bool = True)
         wholes.append("[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}")  # India's lakhs and crores
     digits = f"(?:(?:{'|'.join(wholes)})(?:{point}[0-9]*)?|{point}[0-9]+)"
     before = f"(?:{_any_of(_CURRENCIES)} *)?"
-    after = f" ?{_any_of(_CURRENCIES)}"
+    after = f" ?{_any_of(_CURRENCIES)}|{FLAG}"
     if units:
-        after += f"| ?{_any_of(_UNITS)}| {_any_of(_LETTER_UNITS)}"
+        after += f"| ?{_any_of(_UNITS)}"
     after = f"(?:{after})?"
     forms = (
-        f"[-+]?{before}{digits}{after}",
+        f"[-+]?{before}{digits}(?:{after}|{OTHER_UNIT if units else ''})",
         f"{before}[-+]{digits}{after}",
         f"{digits}-{after}",
         rf"{before}\({before}{digits}{after}\){after}",
-        f"[-+]?{digits}[eE][-+]?[0-9]+",
+        f"[-+]?{digits}(?:[eE][-+]?|D[-+])[0-9]+",
     )
     return f"^(?:{'|'.join(forms)})$"
 
@@ -120,7 +127,8 @@ _KINDS = {
 
 
 def plain_signs(cell: str) -> str:
-    return cell.translate(_PLAIN_SIGNS).strip()
+    cell = cell.translate(_PLAIN_SIGNS).strip()
+    return re.sub(FORMULA, r"\1", cell) if cell.startswith("=") else cell
 
 
 @lru_cache(maxsize=4096)

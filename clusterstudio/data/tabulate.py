@@ -45,6 +45,8 @@ def tabulate(grid: Grid, reading: Reading) -> Work[Draft]:
     cells = grid.take(cut.rows)
     headings = grid.line(cut.header.line) if cut.header else [""] * cells.width
     written = cut.header.fields if cut.header else _usual_fields(cut)
+    if headings[0].strip() == "#" and written == (_usual_fields(cut) or 0) + 1:
+        headings, written = [*headings[1:], ""], written - 1  # a header written as a comment
     if cut.header and written and _has_r_row_names(cells, written, cut):
         headings, written = ["", *headings[:-1]], written + 1
     shifted, ragged_notes = _shifted_rows(cells, written, cut)

@@ -56,6 +56,11 @@ def realigned(text: bytes, grid: Grid) -> Work[Grid]:
         header -= 1
     is_even = len(lengths) <= 1 and grid.fields[data[0]] >= max(lengths, default=0)
     header_fits = header is None or grid.fields[header] <= grid.fields[data[-1]]
+    # Without a heading for each word, names such as "North Bay" are one cell, not two.
+    if header is not None and 1 < grid.fields[header] < grid.fields[data[-1]]:
+        firsts = [head[i].split()[0] for i in data]
+        is_joined = len(_with_joined_words(head[data[-1]])) == grid.fields[header]
+        is_even &= not is_joined or len(set(firsts)) == len(firsts)
     if is_even and header_fits and not _words_may_pair(head[data[-1]]):
         return grid
 

@@ -13,6 +13,7 @@ from clusterstudio.data.draft import Draft
 from clusterstudio.data.readers.aligned import realigned, without_doubled_tabs
 from clusterstudio.data.readers.separator import find_separator
 from clusterstudio.data.readers.splitting import HEAD, line_end, split
+from clusterstudio.data.readers.wrapped import text_in_one_column, without_brackets
 from clusterstudio.data.tabulate import tabulate
 
 _JUDGED = 1 << 20  # bytes
@@ -30,16 +31,20 @@ def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     if encoding and found != codecs.lookup(encoding).name:
         raise ReadError(f"It is not {encoding} text.", [Fix("Work it out", {"encoding": None})])
     if found == "utf-8" and not decoded.contains_replacement_characters:
-        return data.removeprefix(codecs.BOM_UTF8), found
+        return decoded.markup, found  # the same bytes, less any byte-order mark
     return (decoded.unicode_markup or "").encode(errors="replace"), found
 
 
 def read_delimited(text: bytes, reading: Reading) -> Work[Draft]:
     if re.search(rb"\r[^\n]", text[:_JUDGED]) or text.endswith(b"\r"):
         text = re.sub(rb"\r+\n?", b"\n", text)
+    text = without_brackets(text)
     head = text[: min(line_end(text, HEAD), _JUDGED)].decode(errors="ignore")
     separator = reading.separator or find_separator(head)
     grid = yield from split(text, separator)
+    if reading.separator != "none" and separator != "spaces" and (rows := text_in_one_column(grid)):
+        separator = reading.separator or find_separator(rows[:HEAD].decode(errors="ignore"))
+        grid = yield from split(rows, separator)
     notes = []
     if separator == "spaces":
         grid = yield from realigned(text, grid)

@@ -48,6 +48,11 @@ def _merit(lines: list[str], separator: str) -> float:
         if not is_table_of_words:
             return 0.0
     tidy = 1 - sum(bool(_UNSPLIT.search(word)) for word in words) / len(cells)
+    is_header = all(
+        kind_of(cell) is Kind.TEXT and not _UNSPLIT.search(cell) for cell in rows[0][:_JUDGED_CELLS]
+    )
+    if is_header and alike == len(lines) and separator != "spaces":
+        tidy = max(tidy, 0.8)  # the header bears it out, whatever the cells hold
     return len(rows) / len(lines) * (0.75 + 0.25 * alike / len(rows)) * (0.3 + 0.7 * tidy)
 
 
@@ -58,11 +63,14 @@ def _is_one_column_of_numbers(lines: list[str]) -> bool:
     if not rest or kinds[Kind.TEXT] > len(rest) / 10:
         return False
     if kinds[Kind.DATE] or kinds[Kind.QUANTITY]:
-        return True
+        sign = "," if all("," in line for line in rest) else " " if kinds[Kind.QUANTITY] else None
+        is_split_alike = sign and all(line.count(sign) == heading.count(sign) for line in rest)
+        return not is_split_alike or (sign == " " and bool(re.search(r" [(\[]", heading)))
     marked = [line for line in rest if re.search("[, ]", line)]
     sign = "," if any("," in line for line in marked) else " "
     if kind_of(heading) is Kind.TEXT:
-        return sign not in heading or len(marked) < 0.8 * len(rest)
+        is_one_heading = len(marked) < 0.8 * len(rest) and not re.search(r",\S", heading)
+        return sign not in heading or is_one_heading
     return (
         sign not in heading
         or len(marked) < len(rest)

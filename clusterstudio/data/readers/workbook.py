@@ -15,8 +15,10 @@ from clusterstudio.core.steps import Step, Work
 from clusterstudio.data.draft import Draft, preview_of, quoted
 from clusterstudio.data.grid import Grid
 from clusterstudio.data.limits import check_shape, fits_memory
+from clusterstudio.data.readers.delimited import read_delimited
 from clusterstudio.data.readers.sheets import read_one_of
 from clusterstudio.data.readers.waiting import waiting_for
+from clusterstudio.data.readers.wrapped import text_in_one_column
 from clusterstudio.data.stacks import batches, spread, stack, unstack
 from clusterstudio.data.tabulate import tabulate
 
@@ -52,7 +54,8 @@ def read(data: bytes, reading: Reading) -> Work[Draft]:
             is_stored = stack(stored.get_columns()).is_not_null()
             exact_points = not stack(columns).filter(~is_stored).str.contains(_THOUSANDS).any()
         grid = Grid(shown, exact_points=exact_points)
-        draft = yield from tabulate(grid, reading)
+        rows = text_in_one_column(grid)
+        draft = yield from read_delimited(rows, reading) if rows else tabulate(grid, reading)
         lines = ("\t".join(row) for row in grid.cells[:30, :50].fill_null("").rows())
         return replace(draft, preview=preview_of(lines))
 
