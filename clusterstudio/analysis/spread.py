@@ -5,17 +5,19 @@ Under the Euclidean distance that is the sum of squares about the mean, which ta
 
 import numpy as np
 
-from clusterstudio.core.arrays import Floats, Ints
+from clusterstudio.core.arrays import Floats, Ints, read_only
 from clusterstudio.core.steps import Step, Work
 from clusterstudio.core.tree import Tree
 from clusterstudio.distances.space import Space
 from clusterstudio.kernels.moments import moments
 from clusterstudio.kernels.spread import add_pair_squares, add_upwards, ward_costs
 from clusterstudio.kernels.threads import in_chunks
+from clusterstudio.methods.pacing import spans
 
 MOST_EXACT_ROWS = 20_000  # in one group, outside the Euclidean distance
 SAMPLED_ROWS = 4_000
 _ROUGH_ROWS = 1_000
+_STAGE = "Measuring the spread"
 _TERMS_A_TASK = 4_000_000
 _TASKS_A_STEP = 8
 
@@ -32,7 +34,7 @@ def _pair_squares(space: Space, parents: Ints, ends: Ints) -> Work[Floats]:
 
     columns = space.columns
     for start in range(0, n, size * _TASKS_A_STEP):
-        yield Step("Measuring the spread", 1 - (1 - start / n) ** 2)
+        yield Step(_STAGE, 1 - (1 - start / n) ** 2)
         for found in in_chunks(part, min(n, start + size * _TASKS_A_STEP), size, start):
             sums += found
     return sums
@@ -65,17 +67,41 @@ def group_spreads(space: Space, labels: Ints, k: int, is_rough: bool = False) ->
 def node_spreads(space: Space, tree: Tree, on_groups: bool = False) -> Work[Floats]:
     """(2n - 1,) for every node, so that no cut has to measure again.
 
-    For a tree built on small groups, they are estimates outside the Euclidean distance.
+    A tree built on small groups has none within them, and outside the Euclidean distance only
+    estimates.
     """
     n = tree.n_leaves
     if not space.is_euclidean:
         return (yield from _by_pairs(space, tree, _sampled_places(tree) if on_groups else None))
+    if on_groups:
+        return (yield from _above_groups(space, tree))
     spreads = np.zeros(2 * n - 1)
-    if tree.is_ward and not on_groups:
+    if tree.is_ward:
         spreads[n:] = tree.linkage[:, 2] ** 2 / 2
     else:
-        ward_costs(space.points - space.points[0], tree.children, tree.sizes, spreads[n:])
+        yield from _rises(space.points - space.points[0], tree.children, tree.sizes, spreads[n:])
     add_upwards(tree.children, spreads)
+    return spreads
+
+
+def _rises(centers: Floats, children: Ints, sizes: Ints, costs: Floats) -> Work[None]:
+    slots = np.arange(len(sizes))
+    for first, last in spans(len(costs), 1 + 100_000 // centers.shape[1]):
+        yield Step(_STAGE)
+        ward_costs(centers, slots, children, sizes, costs[first:last], first)
+
+
+def _above_groups(space: Space, tree: Tree) -> Work[Floats]:
+    n, m = tree.n_leaves, tree.k_at(0)
+    nodes = np.append(tree.roots(m), np.arange(2 * n - m, 2 * n - 1))
+    order = np.argsort(nodes)
+    children = read_only(order[np.searchsorted(nodes[order], tree.children[n - m :])])
+    groups = moments(space.points, tree.cut(m), m)
+    found = np.append(groups.squares.sum(axis=1), np.zeros(m - 1))
+    yield from _rises(groups.means, children, read_only(tree.sizes[nodes]), found[m:])
+    add_upwards(children, found)
+    spreads = np.zeros(2 * n - 1)
+    spreads[nodes] = found
     return spreads
 
 

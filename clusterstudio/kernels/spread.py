@@ -10,11 +10,15 @@ _BLOCK = 256
 
 
 @kernel
-def ward_costs(centers: NDArray, children: NDArray, sizes: NDArray, costs: NDArray) -> None:
-    """The rise in the sum of squares at each merge. Uses up `centers`, at first the rows."""
+def ward_costs(
+    centers: NDArray, slots: NDArray, children: NDArray, sizes: NDArray, costs: NDArray, first: int
+) -> None:
+    """The rise in the sum of squares at the merges from `first` on, as many as `costs` holds.
+
+    Uses up `centers`, at first the leaves'; `slots` says which of them is each node's.
+    """
     n = len(centers)
-    slots = np.arange(2 * n - 1)
-    for merge in range(n - 1):
+    for merge in range(first, first + len(costs)):
         left, right = children[merge, 0], children[merge, 1]
         share = sizes[right] / sizes[n + merge]
         squared = 0.0
@@ -23,7 +27,7 @@ def ward_costs(centers: NDArray, children: NDArray, sizes: NDArray, costs: NDArr
             centers[slots[left], j] += share * gap
             squared += gap * gap
         slots[n + merge] = slots[left]
-        costs[merge] = squared * sizes[left] * share
+        costs[merge - first] = squared * sizes[left] * share
 
 
 @kernel

@@ -10,6 +10,7 @@ from clusterstudio.core.tree import Tree
 from clusterstudio.distances.space import Space
 from clusterstudio.kernels.joining import join
 from clusterstudio.methods.method import Groups
+from clusterstudio.methods.pacing import spans
 
 
 def runs_of_copies(points: Floats) -> tuple[Ints, Ints]:
@@ -76,7 +77,8 @@ class Joins:
             start, stop = self.made[0], self.made[0] + len(right)
             sizes[right - 1] += sizes[right]
             new = self.rows[start:stop]
-            new[:, 0], new[:, 1] = nodes[right - 1], nodes[right]
+            pairs = nodes[right - 1], nodes[right]
+            new[:, 0], new[:, 1] = np.minimum(*pairs), np.maximum(*pairs)
             new[:, 2], new[:, 3] = 0.0, sizes[right - 1]
             nodes[right - 1] = np.arange(n + start, n + stop)
             self.made[0] = stop
@@ -93,18 +95,35 @@ class Joins:
 
     def as_made(self) -> Floats:
         """The finished matrix, with the earlier node of each join on the left as in R and SciPy."""
-        return _earlier_left(self.rows.copy())
+        linkage = self.rows.copy()
+        _earlier_left(linkage)
+        return linkage
 
     def by_height(self) -> Work[Floats]:
         """The same with the lowest joins first; equal ones stay as they were made."""
-        n = len(self.rows) + 1
-        order = np.argsort(self.rows[:, 2], kind="stable")
+        n, copied = len(self.rows) + 1, len(self.rows) + 1 - len(self.nodes)
+        order = _stable_order(self.rows[copied:, 2].copy()) + copied
         yield self.step()
         numbers = np.arange(2 * n - 1)
-        numbers[n + order] = np.arange(n, 2 * n - 1)
-        linkage = self.rows.take(order, axis=0)
-        linkage[:, :2] = numbers[linkage[:, :2].astype(np.int64)]
-        return _earlier_left(linkage)
+        numbers[n + order] = np.arange(n + copied, 2 * n - 1)
+        linkage = np.empty_like(self.rows)
+        linkage[:copied] = self.rows[:copied]
+        for first, last in spans(len(order), 20_000):
+            part = linkage[copied + first : copied + last]
+            self.rows.take(order[first:last], axis=0, out=part, mode="clip")
+            part[:, :2] = numbers.take(part[:, :2].astype(np.int64))
+            _earlier_left(part)
+            yield self.step()
+        return linkage
+
+
+def _stable_order(heights: Floats) -> Ints:
+    """Several times as quick as numpy's stable sort, where few are equal."""
+    order = np.argsort(heights)
+    rises = np.diff(heights[order]) > 0
+    if rises.all():
+        return order
+    return np.sort(np.cumsum(np.append(0, rises)) * len(order) + order) % len(order)
 
 
 def with_groups(tree: Tree, space: Space, groups: Groups) -> Tree:
@@ -116,7 +135,6 @@ def with_groups(tree: Tree, space: Space, groups: Groups) -> Tree:
     return replace(tree, linkage=joins.rows)
 
 
-def _earlier_left(linkage: Floats) -> Floats:
+def _earlier_left(linkage: Floats) -> None:
     left, right = linkage[:, 0], linkage[:, 1]
     linkage[:, 0], linkage[:, 1] = np.minimum(left, right), np.maximum(left, right)
-    return linkage

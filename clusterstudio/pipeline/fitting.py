@@ -1,7 +1,6 @@
 """The second stage: the method's run. A tree is built here once, and cut in the next stage."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 from clusterstudio.analysis.spread import node_spreads
 from clusterstudio.core.arrays import Floats
@@ -15,7 +14,7 @@ from clusterstudio.data.ordering import count_distinct
 from clusterstudio.pipeline.guide import Guide, guide_for, knee_of
 from clusterstudio.pipeline.memory import TWO_STAGE, check_memory
 from clusterstudio.pipeline.preparing import Prepared
-from clusterstudio.pipeline.settings import EDITS, Settings
+from clusterstudio.pipeline.settings import Settings
 from clusterstudio.pipeline.two_stage import GROUPS, reduces, two_stage_fit
 
 
@@ -34,12 +33,12 @@ class Fitted:
 
 def for_fitting(settings: Settings) -> Settings:
     """Less what only the cut depends on, so that equal values mean an equal fit."""
-    unset: dict[str, Any] = dict.fromkeys(EDITS)
-    if settings.record.k_comes_from in ("cut", "data"):
-        unset |= {"k": None, "height": None}
+    settings = settings.unedited()
     if settings.record.k_comes_from == "cut":
-        unset["parameters"] = replace(settings.parameters, min_size=None)
-    return replace(settings, **unset)
+        settings = replace(settings, parameters=replace(settings.parameters, min_size=None))
+    if settings.record.k_comes_from in ("cut", "data"):
+        return replace(settings, k=None, height=None)
+    return settings
 
 
 def with_min_size(fitted: Fitted, settings: Settings) -> Fitted:

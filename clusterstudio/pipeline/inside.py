@@ -17,7 +17,7 @@ from clusterstudio.pipeline.cutting import branches_for
 from clusterstudio.pipeline.fitting import fitted_for
 from clusterstudio.pipeline.labelling import Labelled, labelled
 from clusterstudio.pipeline.preparing import Prepared
-from clusterstudio.pipeline.settings import EDITS, Settings
+from clusterstudio.pipeline.settings import Settings
 
 
 def inside_changes(settings: Settings, cluster: int, k: int | None = None) -> dict[str, Any]:
@@ -58,11 +58,7 @@ def _clustered_alone(
         raise DataError("It has only one row.")
     finds_k = settings.record.k_comes_from == "data"
     settings = replace(
-        settings,
-        k=None if finds_k else k,
-        height=None,
-        parameters=_for_any_rows(settings),
-        **dict.fromkeys(EDITS),
+        settings.unedited(), k=None if finds_k else k, height=None, parameters=_for_any_rows(settings)
     )
     fitted = yield from fitted_for(_rescaled(prepared, rows), settings)
     if finds_k and k and fitted.fit.tree:

@@ -1,7 +1,6 @@
 """A quick, rough result to look at while the exact one is on its way."""
 
 import math
-from dataclasses import replace
 
 from clusterstudio.core.errors import DataError
 from clusterstudio.core.steps import Work
@@ -12,7 +11,7 @@ from clusterstudio.pipeline.fitting import fitted_for
 from clusterstudio.pipeline.memory import check_memory
 from clusterstudio.pipeline.preparing import Prepared
 from clusterstudio.pipeline.run import Run
-from clusterstudio.pipeline.settings import EDITS, Settings
+from clusterstudio.pipeline.settings import Settings
 from clusterstudio.pipeline.two_stage import GROUPS, reduces
 
 _WORTH_A_PREVIEW = 1.0  # seconds
@@ -44,7 +43,7 @@ def preview_run(prepared: Prepared, settings: Settings) -> Work[Run] | None:
 
 
 def _rough_run(prepared: Prepared, settings: Settings, size: int) -> Work[Run]:
-    plain = replace(settings, **dict.fromkeys(EDITS))
+    plain = settings.unedited()
     fitted = yield from fitted_for(prepared, plain, preview_size=size)
     return Run(settings, fitted, (yield from result_for(fitted, plain)))
 
