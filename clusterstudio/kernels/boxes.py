@@ -10,7 +10,9 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from clusterstudio.kernels.compiling import exact_kernel, kernel
+from clusterstudio.kernels.compiling import exact_kernel, inline_kernel, kernel
+from clusterstudio.kernels.wide_lanes import WIDTH as LANES
+from clusterstudio.kernels.wide_lanes import filled, if_above, load, store
 
 WIDTH = 64  # points in a leaf, and bits in a mask
 
@@ -89,6 +91,22 @@ def split_nodes(
         _select(keys, order, start, stop, start + span // 2)
 
 
+@inline_kernel
+def _measure_pair(block: NDArray, points: NDArray, q: int, r: int, squares: NDArray) -> None:
+    """From two queries to a leaf's points. Reading the leaf is what takes the time."""
+    for half in range(0, WIDTH, 2 * LANES):
+        q0 = q1 = r0 = r1 = filled(0.0)
+        for j in range(len(points)):
+            first, second = load(block, j, half), load(block, j, half + LANES)
+            a, b = first - points[j, q], second - points[j, q]
+            c, e = first - points[j, r], second - points[j, r]
+            q0, q1, r0, r1 = q0 + a * a, q1 + b * b, r0 + c * c, r1 + e * e
+        store(squares, 0, half, q0)
+        store(squares, 0, half + LANES, q1)
+        store(squares, 1, half, r0)
+        store(squares, 1, half + LANES, r1)
+
+
 @kernel
 def _scan_leaf(
     blocks: NDArray,
@@ -102,35 +120,24 @@ def _scan_leaf(
     squares: NDArray,
 ) -> None:
     """Offer a leaf's points to the heap of each query whose bit is set in `asking`."""
-    d, k, start = len(points), best.shape[1], leaf * WIDTH
+    k, start, line = best.shape[1], leaf * WIDTH, 1
     block, lightness = blocks[leaf], costs.lightness[start:]
     floors, groups = costs.floors[start:], costs.groups[start:]
     while asking:
         q = trailing_zeros(asking)
         asking &= asking - 1
-        for i in range(WIDTH):
-            squares[i] = 0.0
-        for fours in range(d // 4):
-            j = 4 * fours
-            p0, p1, p2, p3 = points[j, q], points[j + 1, q], points[j + 2, q], points[j + 3, q]
-            for i in range(WIDTH):
-                a, b = block[j, i] - p0, block[j + 1, i] - p1
-                c, e = block[j + 2, i] - p2, block[j + 3, i] - p3
-                squares[i] += a * a + b * b + c * c + e * e
-        for j in range(d - d % 4, d):
-            p0 = points[j, q]
-            for i in range(WIDTH):
-                a = block[j, i] - p0
-                squares[i] += a * a
+        line = 1 - line
+        if line == 0:
+            _measure_pair(block, points, q, trailing_zeros(asking) if asking else q, squares)
         query, limit, hits = queries[q], best[q, 0], 0
         light, group = costs.lightness[query], costs.groups[query]
         for i in range(WIDTH):
-            is_near = squares[i] < limit * (light + lightness[i])
+            is_near = squares[line, i] < limit * (light + lightness[i])
             hits |= (is_near & (floors[i] < limit) & (groups[i] != group)) << i
         while hits:
             i = trailing_zeros(hits)
             hits &= hits - 1
-            cost = max(squares[i] / (light + lightness[i]), floors[i], costs.floors[query])
+            cost = max(squares[line, i] / (light + lightness[i]), floors[i], costs.floors[query])
             if cost < best[q, 0]:
                 at, child = 0, 1
                 while child < k:
@@ -147,7 +154,7 @@ def search(boxes: Boxes, costs: Costs, asked: NDArray, heaps: NDArray, places: N
     """Improve the max-heap of the lowest costs, and their places, for each place that is asked."""
     blocks, low, high, axes = boxes
     d, first_leaf = blocks.shape[1], len(axes)
-    points, squares, each = np.empty((d, WIDTH)), np.empty(WIDTH), np.empty((3, WIDTH))
+    points, squares, each = np.empty((d, WIDTH)), np.empty((2, WIDTH)), np.empty((3, WIDTH))
     limits, lightness, floors = each[0], each[1], each[2]
     groups, homes, stack = (
         np.empty(WIDTH, np.int64),
@@ -175,19 +182,18 @@ def search(boxes: Boxes, costs: Costs, asked: NDArray, heaps: NDArray, places: N
         while depth:
             depth -= 1
             node = stack[depth]
-            for q in range(WIDTH):
-                squares[q] = 0.0
-            for j in range(d):
-                least, most = low[node, j], high[node, j]
-                for q in range(WIDTH):
-                    value = points[j, q]
-                    inside = value if value > least else least
-                    gap = value - (inside if inside < most else most)
-                    squares[q] += gap * gap
+            for at in range(0, WIDTH, LANES):
+                sums = filled(0.0)
+                for j in range(d):
+                    values, least, most = load(points, j, at), low[node, j], high[node, j]
+                    inside = if_above(values, least, values, least)
+                    gaps = values - if_above(most, inside, inside, most)
+                    sums += gaps * gaps
+                store(squares, 0, at, sums)
             light, floor = costs.most_lightness[node], costs.least_floor[node]
             group, leaf, asking = costs.only_group[node], node - first_leaf, 0
             for q in range(WIDTH):
-                is_near = squares[q] < limits[q] * (lightness[q] + light)
+                is_near = squares[0, q] < limits[q] * (lightness[q] + light)
                 is_open = (floor < limits[q]) & (floors[q] < limits[q])
                 asking |= (is_near & is_open & (groups[q] != group) & (homes[q] != leaf)) << q
             if asking and leaf >= 0:

@@ -83,7 +83,7 @@ def build_index(points: Floats, pause: T) -> Generator[T, None, Index]:
         span //= 2
         yield pause
     padded = np.append(order, np.full(used * WIDTH - m, order[-1])).reshape(used, WIDTH)
-    blocks, low, high = np.empty((used, d, WIDTH)), np.empty((used, d)), np.empty((used, d))
+    blocks, low, high = _aligned(used, d), np.empty((used, d)), np.empty((used, d))
     for first, last in spans(used, first=1 + 4_000 // d):
         part = blocks[first:last]
         part[:] = points.take(padded[first:last], axis=0).transpose(0, 2, 1)
@@ -91,6 +91,12 @@ def build_index(points: Floats, pause: T) -> Generator[T, None, Index]:
         yield pause
     low, high = _up_the_tree(np.minimum, low, leaves), _up_the_tree(np.maximum, high, leaves)
     return Index(Boxes(blocks, low, high, axes), order)
+
+
+def _aligned(leaves: int, d: int) -> Floats:
+    """Blocks that begin on a cache line, so that no vector load straddles two."""
+    room = np.empty(leaves * d * WIDTH + 8)
+    return room[-room.ctypes.data % 64 // 8 :][: len(room) - 8].reshape(leaves, d, WIDTH)
 
 
 def _up_the_tree(

@@ -14,8 +14,6 @@ from clusterstudio.methods.method import Groups
 from clusterstudio.methods.neighbours import INDEX_FROM, build_index
 from clusterstudio.methods.pacing import portions
 
-_LISTED = 8
-
 
 def ward_tree(space: Space, groups: Groups | None = None) -> Work[Tree]:
     """The tree of a Euclidean space, with the heights of R's ward.D2."""
@@ -33,7 +31,7 @@ def _by_lists(joins: Joins) -> Work[Floats]:
         sizes=joins.copies.astype(float),
         nodes=joins.nodes.copy(),
         parents=np.arange(m),
-        lists=np.empty((m, _LISTED), np.int64),
+        lists=np.empty((m, min(5 + d // 4, 16)), np.int64),  # longer where a search costs more
         bounds=np.empty(m),
         states=np.full(m, MUST_SEARCH, np.int8),
         links=np.empty(m, np.int64),

@@ -58,7 +58,10 @@ def _clustered_alone(
         raise DataError("It has only one row.")
     finds_k = settings.record.k_comes_from == "data"
     settings = replace(
-        settings.unedited(), k=None if finds_k else k, height=None, parameters=_for_any_rows(settings)
+        settings.unedited(),
+        k=None if finds_k else k,
+        height=None,
+        parameters=_for_any_rows(settings),
     )
     fitted = yield from fitted_for(_rescaled(prepared, rows), settings)
     if finds_k and k and fitted.fit.tree:
