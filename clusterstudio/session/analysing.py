@@ -44,10 +44,23 @@ _LEAST_PAUSE = 0.025  # seconds between pictures
 class _Camera:
     """Keeps every picture of a run for the replay, and shows as many as it cheaply can."""
 
-    def __init__(self, n_rows: int, shows_forests: bool = True) -> None:
-        self.n_rows, self.shows_forests = n_rows, shows_forests
+    def __init__(
+        self, rows: Ints, before: Picture | None = None, shows_forests: bool = True
+    ) -> None:
+        """`before` lends its colours; without it, clusters are coloured as they will be numbered."""
+        self.rows, self.before, self.shows_forests = rows, before, shows_forests
         self.frames: tuple[Step, ...] = ()
-        self.shown: Picture | None = None
+
+    def _picture(self) -> Picture:
+        picture, before = step_picture(self.frames), self.before
+        k = len(picture.colors)
+        if before is not None:
+            return replace(
+                picture, colors=inherited(before.members, before.colors, picture.members, k)
+            )
+        firsts = np.full(k + 1, np.iinfo(np.int64).max)
+        np.minimum.at(firsts, picture.members, self.rows)
+        return replace(picture, colors=firsts[:k].argsort().argsort())
 
     def film(self, work: Work[T]) -> Generator[Step | Delivery, None, T]:
         due = time.monotonic() + _LEAST_PAUSE
@@ -62,10 +75,13 @@ class _Camera:
             if (now := time.monotonic()) < due:
                 continue
             if step.labels is not None:
-                self.shown = step_picture(self.frames)
-                yield {"picture": self.shown, "frames": self.frames, "frame": len(self.frames) - 1}
+                yield {
+                    "picture": self._picture(),
+                    "frames": self.frames,
+                    "frame": len(self.frames) - 1,
+                }
             elif step.merges is not None and self.shows_forests:
-                yield {"forest": forest_of(step.merges, self.n_rows)}
+                yield {"forest": forest_of(step.merges, len(self.rows))}
             else:
                 continue
             due = now + min(0.5, max(_LEAST_PAUSE, 12 * (time.monotonic() - now)))
@@ -93,7 +109,10 @@ def analysis(state: State) -> Errand:
             | {"outline": tree and outline_of(tree), "curve": ready_curve(preview)}
             | {"is_running": True}
         )
-    camera = _Camera(len(prepared.features), shows_forests=preview is None)
+    on_screen = None
+    if state.run and state.run.prepared is prepared and state.colors is not None:
+        on_screen = result_picture(state.run.result, state.colors, ())
+    camera = _Camera(prepared.features.rows, on_screen, shows_forests=preview is None)
     run = yield from camera.film(get_run(prepared, settings, state.run))
     before = state.run if state.run and state.run.prepared is prepared and not preview else None
     is_same_fit = before is not None and before.fitted is run.fitted
@@ -102,7 +121,7 @@ def analysis(state: State) -> Errand:
     is_same_curve = before is not None and but_for_k(before.settings) == but_for_k(settings)
     guide = run.fitted.guide or (state.guide if is_same_curve else None)
     curve = ready_curve(run) or (state.curve if is_same_curve else None)
-    colors = colors_for(run.result, state, camera.shown)
+    colors = colors_for(run.result, state)
     tree = run.fitted.fit.tree
     drawn, outline = tree or (guide and guide.tree), state.outline
     if outline is None or outline.tree is not drawn:
@@ -117,7 +136,7 @@ def analysis(state: State) -> Errand:
         return
     if guide is None:
         problem = prepared.problem(seed=settings.seed)
-        guide = yield from _Camera(len(sample_of(problem))).film(guide_for(problem))
+        guide = yield from _Camera(sample_of(problem)).film(guide_for(problem))
         yield {"guide": guide, "outline": outline_of(guide.tree), "forest": None}
     if run.fitted.fit.curve is None and (curve is None or curve.is_share):
         for item in fitted_curve(run, guide, curve):
@@ -163,18 +182,18 @@ CLEARED_PLOTS: dict[str, Any] = {
 }
 
 
-def colors_for(result: Result, state: State, on_screen: Picture | None = None) -> Ints:
+def colors_for(result: Result, state: State) -> Ints:
     """Taken over from what the user was last looking at."""
-    if on_screen is not None:
-        return inherited(on_screen.members, on_screen.colors, result.members, result.k)
     old = state.result
     if old is None or state.colors is None or old.table is not result.table:
         return np.arange(result.k)
-    if old.features is result.features:
-        return inherited(old.members, state.colors, result.members, result.k)
-    return inherited(
-        (old.labels - 1).clip(-1), state.colors, (result.labels - 1).clip(-1), result.k
-    )
+    if old.features is not result.features:
+        labels = (old.labels - 1).clip(-1), (result.labels - 1).clip(-1)
+        return inherited(labels[0], state.colors, labels[1], result.k)
+    # By the fits' own labels, of which only a sample is read, so that a drag stays quick.
+    assert old.fit.labels is not None and result.fit.labels is not None
+    before = state.colors[old.numbering[:-1]]
+    return inherited(old.fit.labels, before, result.fit.labels, result.k)[result.fit_order]
 
 
 def shown_run(run: Run, colors: Ints, frames: tuple[Step, ...] = ()) -> dict[str, Any]:

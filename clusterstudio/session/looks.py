@@ -15,6 +15,7 @@ from clusterstudio.pipeline.preparing import Prepared
 COLUMN, COMPONENT, PER_ROW, MAP = "column:", "component:", "row:", "map:"
 NO_AXIS, SQUARES = "none", "squares"
 _MOST_LEVELS = 60
+_MOST_IN_LINE = 12
 _MOST_AVERAGED = 60_000
 
 
@@ -41,7 +42,7 @@ class Axis:
     def spread_out(self, stride: int, seed: int) -> Floats:
         """Every so many values, shaken a little along an axis of levels, or they would pile up."""
         values = self.values[::stride]
-        if self.levels or self.key == NO_AXIS:
+        if self.levels or (self.key == NO_AXIS and len(values) > _MOST_IN_LINE):
             return values + np.random.default_rng(seed).uniform(-0.25, 0.25, len(values))
         return values
 

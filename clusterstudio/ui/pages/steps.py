@@ -34,11 +34,8 @@ class StepsPage(Page):
             holder(column(*both, STRETCH, spacing=0))
             for both in zip(self.titles, self.grids, strict=True)
         ]
-        beside = row(self._parts[0], column(*self._parts[1:]), spacing=14)
-        beside.setStretch(0, 2)
-        beside.setStretch(1, 0)
-        self._beside = beside
-        self.body.addWidget(scrolling(beside))
+        self._beside = row(*self._parts, spacing=12)
+        self.body.addWidget(scrolling(self._beside))
         Follower(self, session, self._refresh)
 
     def _refresh(self, old: State, new: State) -> None:
@@ -52,12 +49,18 @@ class StepsPage(Page):
         waiting = why_waiting(new, "lessons", "Working out the steps…")
         self.remark.setText(f"{lessons[at].title}. {lessons[at].remark}" if lessons else waiting)
         tables = lessons[at].grids if lessons else ()
-        self._beside.setStretch(1, 4 * (len(tables) > 1))
         for index, part in enumerate(self._parts):
             part.setVisible(index < len(tables))
-        for title, grid, table in zip(self.titles, self.grids, tables, strict=False):
+        for index, (title, grid, table) in enumerate(
+            zip(self.titles, self.grids, tables, strict=False)
+        ):
             title.setText(table.title)
             grid.show_cells(_cells(table))
+            grid.fit_columns()
+            # Tables that stand side by side have the same rows, so only the first names them.
+            grid.verticalHeader().setVisible(index == 0)
+            width = min(grid.horizontalHeader().length(), 400) + 80 * (index == 0)
+            self._beside.setStretch(index, width)
             lines = min(len(table.rows), _SHOWN_ROWS) + 1
             grid.setFixedHeight(lines * grid.verticalHeader().defaultSectionSize() + 11)
 

@@ -110,8 +110,8 @@ class _Painter(QStyledItemDelegate):
         painter.setFont(small)
         traits = wrapped(cards.traits(number), small, box.width(), max(1, self._lines() - 1))
         for at, text in enumerate([*traits, cards.footing(number)][: self._lines()]):
-            ink = theme.muted if at < len(traits) else theme.faint
-            write(painter, box.translated(0, line * (1.05 + 0.94 * at)), text, ink)
+            painter.setOpacity(painter.opacity() * (1 if at < len(traits) else 0.8))
+            write(painter, box.translated(0, line * (1.05 + 0.94 * at)), text, theme.muted)
         painter.restore()
 
 

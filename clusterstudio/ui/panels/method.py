@@ -69,7 +69,7 @@ class MethodPanel(Card):
             self._measures,
         )
         self.body.addWidget(scrolling(column(*parts, self.advanced, STRETCH, spacing=5)))
-        self.body.setContentsMargins(12, 6, 4, 6)
+        self.body.setContentsMargins(12, 6, 3, 6)
         Follower(self, session, self._refresh)
 
     def _form(self, options: Any) -> Form:

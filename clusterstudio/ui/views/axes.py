@@ -40,7 +40,7 @@ class Axis(pg.AxisItem):
     def __init__(self, side: str) -> None:
         super().__init__(side, maxTickLength=0)
         self.is_upright = side == "left"
-        self.title = ""
+        self.title = self.short_title = ""
         self.names: Mapping[float, str] | None = None  # in place of numbers
         self.least, self.least_step = -math.inf, 0.0
         self.wording: Callable[[list[float]], list[str]] = tick_texts
@@ -60,6 +60,7 @@ class Axis(pg.AxisItem):
     def lay_out(self, low: float, high: float, pixels: float) -> list[float]:
         """Sets the ticks, the title and the axis's own thickness; returns where the ticks are."""
         line, width_of = self.metrics.height(), self.metrics.horizontalAdvance
+        length = pixels
         if self.names is None:
             pixels, low = (
                 pixels * (high - max(low, self.least)) / (high - low),
@@ -81,7 +82,7 @@ class Axis(pg.AxisItem):
             stride = math.ceil((line if self.is_upright else 3 * line) / max(room, 1e-3))
             ticks, width = ticks[::stride], 9 * line if self.is_upright else room * stride - 8
             texts = [self._fitted(self.names[at], width) for at in ticks]
-        title = self._fitted(self.title, pixels)
+        title = self._fitted_title(length + line)
         if (ticks, texts, title) != self._shown:
             self._shown = (ticks, texts, title)
             self.setTicks([list(zip(ticks, texts, strict=True))])
@@ -96,6 +97,10 @@ class Axis(pg.AxisItem):
             else:
                 self.setHeight((line + 4 if texts else 0) + beside)
         return ticks
+
+    def _fitted_title(self, room: float) -> str:
+        fits = self.metrics.horizontalAdvance(self.title) <= room
+        return self._fitted(self.title if fits else self.short_title or self.title, room)
 
     def _fitted(self, text: str, width: float) -> str:
         return self.metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(width))

@@ -36,7 +36,7 @@ class ScatterCard(Card):
         self.placing.toggled.connect(self._place)
         self.header.addStretch()
         self.header.setSpacing(3)
-        for name, chooser in (("x", self.across), ("y", self.up), ("colour", self.tint)):
+        for name, chooser in (("across", self.across), ("up", self.up), ("colour", self.tint)):
             self.header.addWidget(label(f"  {name}", "hint"))
             self.header.addWidget(chooser)
         self.header.addWidget(self.placing)

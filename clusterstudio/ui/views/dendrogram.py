@@ -39,7 +39,7 @@ class Dendrogram(Plot):
         self._is_squared = self._has_labels = False
         self._held: float | None = None  # the height of the line while it is dragged
         self._gesture = object()
-        self.bottom.names = {}
+        self.bottom.names, self.left.short_title, self.left.least = {}, "Height", 0
 
     def refresh(self, old: State, new: State) -> None:
         outline = new.forest.outline if new.forest else new.outline
@@ -95,12 +95,12 @@ class Dendrogram(Plot):
             if not texts and tree.n_leaves > self.area.width() / 1.5:
                 texts = [f"{tree.n_leaves // 20:,}"]
             widest = max(map(self.left.metrics.horizontalAdvance, texts), default=-4)
+            widest = max(widest, self._line - 2) if texts else widest
             self._has_labels = _STRIP + 8 + min(widest, 45) <= 0.42 * self.area.height()
             widest = widest if self._has_labels else -4
             under = min(_STRIP + 8 + widest, 0.42 * self.area.height()) / self.area.height()
             self.home = (self.home[0], (-top * under / (1 - under), top))
             self.box.setYRange(*self.home[1], padding=0)
-            self.left.least = 0
         super().lay_out_axes()
 
     def _points_at(self, places: Ints) -> Ints:

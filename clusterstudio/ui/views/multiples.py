@@ -164,7 +164,7 @@ class Contenders(_Multiples):
                 self.colors.text,
             )
             painter.setFont(self.small_font)
-            silhouette = figure(round(one.scores["Silhouette"], 2))
+            silhouette = f"{one.scores['Silhouette']:.2f}".replace("nan", "–")
             scores = f"{count(one.k, 'cluster')}, silhouette {silhouette}"
             write(
                 painter,

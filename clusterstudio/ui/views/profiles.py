@@ -1,5 +1,7 @@
 """The clusters across all columns as lines, or in one column as box plots or shares."""
 
+from itertools import cycle
+
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
@@ -13,7 +15,6 @@ from clusterstudio.session.session import Session
 from clusterstudio.session.state import State
 from clusterstudio.ui.theme import faded, ink_on
 from clusterstudio.ui.views.axes import percentages, tick_texts
-from clusterstudio.ui.views.inks import ramp
 from clusterstudio.ui.views.legend import Entries, cluster_entries, draw_legend, legend_width
 from clusterstudio.ui.views.plot import Plot, padded, pen, polygon
 from clusterstudio.ui.widgets.text import CENTER, tip_table, write
@@ -21,7 +22,10 @@ from clusterstudio.ui.widgets.text import CENTER, tip_table, write
 _MOST_COLUMNS = 60
 _FIVE = ("Least", "Lower quartile", "Median", "Upper quartile", "Greatest")
 # Levels have colours of their own, so that none is taken for a cluster.
-_LEVELS = ("#24324f", "#4f6f9c", "#a9c1d9", "#e8dcc0", "#c29a62", "#7a4f2b")
+_LEVELS = (
+    "#4f6f9c", "#d9c49a", "#8a5a83", "#a9c1d9", "#9c6b3f", "#7fa08a",
+    "#d8b4c8", "#5c6570", "#c9d6a3", "#3f7f86", "#c98f7a", "#c4c4c4",
+)  # fmt: skip
 
 
 class ProfilePlot(Plot):
@@ -57,8 +61,7 @@ class ProfilePlot(Plot):
             self._legend = cluster_entries(new) if self.is_figure else []
         elif index in profiles.shares:
             levels, values = profiles.shares[index].levels, np.array([0.04, 0.96])
-            inks = [QColor(*map(int, one)).name() for one in ramp(_LEVELS, max(2, len(levels)))]
-            self.bottom.wording, self._legend = percentages, list(zip(levels, inks, strict=False))
+            self.bottom.wording, self._legend = percentages, list(zip(levels, cycle(_LEVELS)))
         else:
             values = profiles.boxes[:, index]
         self.bottom.title = (
@@ -72,7 +75,7 @@ class ProfilePlot(Plot):
     def draw(self, painter: QPainter) -> None:
         if (profiles := self.profiles) is None:
             return
-        half = min(15, 0.34 * (self.y_pixels(0) - self.y_pixels(1)))
+        half = min(24, 0.34 * (self.y_pixels(0) - self.y_pixels(1)))
         for at in range(len(profiles.means)):
             color, y = self.state.color_of(at + 1), self.y_pixels(-at)
             if self.column is None:

@@ -10,6 +10,7 @@ from clusterstudio.core.words import figure
 from clusterstudio.session import commands
 from clusterstudio.session.cells import about_row, why_waiting
 from clusterstudio.session.looks import (
+    COMPONENT,
     NO_AXIS,
     PER_ROW,
     Axis,
@@ -98,6 +99,7 @@ class Scatter(Plot):
             return
         for axis, shown in ((plane.x, self.bottom), (plane.y, self.left)):
             shown.title = axis.label
+            shown.short_title = axis.label.split()[0] if axis.key.startswith(COMPONENT) else ""
             is_numeric = not axis.levels and axis.key != NO_AXIS
             shown.names = None if is_numeric else dict(enumerate(axis.levels))  # type: ignore[arg-type]
         self.set_home(extent(plane.x), extent(plane.y))

@@ -12,6 +12,8 @@ from clusterstudio.session.state import State
 from clusterstudio.ui.views.plot import Plot, pen, polygon
 from clusterstudio.ui.widgets.text import CENTER, tip_table, write
 
+_MARGIN = 46
+
 
 class SilhouettePlot(Plot):
     zooms, grid_lines, inquiry = (True, False), (False, True), "trust"
@@ -20,6 +22,7 @@ class SilhouettePlot(Plot):
         super().__init__(session, "Silhouette", is_figure)
         self.silhouette: Silhouette | None = None
         self.left.title, self.bottom.names = "Silhouette", {}
+        self.set_margins(right=_MARGIN)
 
     def refresh(self, old: State, new: State) -> None:
         trust, before = new.found("trust"), self.silhouette
@@ -55,8 +58,14 @@ class SilhouettePlot(Plot):
         y = self.y_pixels(silhouette.mean)
         painter.setPen(pen(self.colors.text, 1, dashed=True))
         painter.drawLine(QLineF(0, y, self.area.width(), y))
-        text = f"mean {silhouette.mean:.2f}"
-        self.pill(painter, QPointF(self.area.width(), y), text, self.colors.hover, self.colors.text)
+
+    def draw_margins(self, painter: QPainter) -> None:
+        if self.silhouette is not None:
+            box = QRectF(
+                self.area.width() + 5, self.y_pixels(self.silhouette.mean) - 15, _MARGIN, 15
+            )
+            write(painter, box, "mean", self.colors.muted)
+            write(painter, box.translated(0, 15), f"{self.silhouette.mean:.2f}", self.colors.text)
 
     def _place(self, at: QPointF) -> int:
         return int(np.clip(self.values_at(at)[0], 0, self.home[0][1] - 1))

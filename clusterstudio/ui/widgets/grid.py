@@ -76,6 +76,7 @@ class Grid(QTableView):
             header.setTextElideMode(Qt.TextElideMode.ElideRight)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        self.horizontalHeader().setMinimumSectionSize(20)
         self.verticalHeader().setMaximumWidth(200)
 
     @property
@@ -103,7 +104,7 @@ class Grid(QTableView):
         for at, heading in enumerate(cells.headings[:_MEASURED_COLUMNS]):
             texts = [heading, *(cells.text(row, at) for row in rows)]
             swatch = 30 if cells.n_rows and cells.swatch(0, at) else 0
-            self.setColumnWidth(at, min(260, max(map(width_of, texts)) + 22 + swatch))
+            self.setColumnWidth(at, min(260, max(map(width_of, texts)) + 18 + swatch))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not event.matches(QKeySequence.StandardKey.Copy):

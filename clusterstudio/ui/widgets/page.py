@@ -71,3 +71,5 @@ class Drawer(QFrame):
         self._stack.setVisible(bool(self.current))
         self.setMaximumHeight(2**20 if self.current else self._header.sizeHint().height() + 10)
         self.turned.emit()
+        if self.current and self.enlarged.isChecked():
+            self.tabs[name].setFocus()  # the plot that had it may be hidden now
