@@ -22,7 +22,7 @@ from clusterstudio.pipeline.guide import guide_for, sample_of
 from clusterstudio.pipeline.preparing import Prepared
 from clusterstudio.pipeline.preview import preview_run
 from clusterstudio.pipeline.run import Run, get_prepared, get_run
-from clusterstudio.pipeline.settings import EDITS, Settings
+from clusterstudio.pipeline.settings import Settings
 from clusterstudio.session.colors import inherited
 from clusterstudio.session.job import Delivery, Errand
 from clusterstudio.session.pictures import (
@@ -35,7 +35,7 @@ from clusterstudio.session.pictures import (
     step_picture,
     with_frame,
 )
-from clusterstudio.session.state import State, but_for_k
+from clusterstudio.session.state import EDITS, State, but_for_k
 
 T = TypeVar("T")
 _LEAST_PAUSE = 0.025  # seconds between pictures
@@ -47,7 +47,7 @@ class _Camera:
     def __init__(
         self, rows: Ints, before: Picture | None = None, shows_forests: bool = True
     ) -> None:
-        """`before` lends its colours; without it, clusters are coloured as they will be numbered."""
+        """`before` lends its colours; without it, they follow the numbers that are to come."""
         self.rows, self.before, self.shows_forests = rows, before, shows_forests
         self.frames: tuple[Step, ...] = ()
 

@@ -2,8 +2,7 @@
 
 from clusterstudio.core.notes import Fix, Note
 from clusterstudio.core.words import count
-from clusterstudio.pipeline.settings import EDITS
-from clusterstudio.session.state import State
+from clusterstudio.session.state import EDITS, State
 
 
 def notices(state: State) -> list[Note]:

@@ -18,11 +18,13 @@ from clusterstudio.export.labels import cluster_title
 from clusterstudio.pipeline.guide import Guide
 from clusterstudio.pipeline.preparing import Prepared
 from clusterstudio.pipeline.run import Run
-from clusterstudio.pipeline.settings import EDITS, Settings, settings_from
+from clusterstudio.pipeline.settings import Settings, settings_from
 from clusterstudio.session.looks import Look
 from clusterstudio.session.naming import Mark, names_of, owners
 from clusterstudio.session.pictures import Forest, Picture
 from clusterstudio.session.pins import Pin
+
+EDITS = ("split", "merge", "inside")
 
 
 def but_for_k(settings: Settings) -> Settings:

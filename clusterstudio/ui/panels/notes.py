@@ -6,6 +6,7 @@ Its height never changes, since notes come and go while the cut is being dragged
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFrame, QLabel, QPushButton
 
 from clusterstudio.core.notes import Fix, Note
@@ -67,6 +68,12 @@ class NotesStrip(QFrame):
         clear(self._buttons)
         for one in self._buttons_for(self.notes[0]) if self.notes else ():
             self._buttons.addWidget(one)
+            one.show()
+
+    def buttons(self) -> list[QPushButton]:
+        """Those of the note that is shown."""
+        direct = Qt.FindChildOption.FindDirectChildrenOnly
+        return [one for one in self.findChildren(QPushButton, options=direct) if not one.isHidden()]
 
     def _buttons_for(self, note: Note) -> list[QPushButton]:
         ways: list[tuple[str, Callable[[], object]]] = []
