@@ -19,6 +19,7 @@ from clusterstudio.core.words import listing
 from clusterstudio.distances.catalogue import DISTANCES
 from clusterstudio.distances.pairs import condensed
 from clusterstudio.distances.space import Space, column_weights
+from clusterstudio.kernels.moments import column_ranges
 
 _MOST_CELLS = 1_000_000
 _LEAST_CONTRAST = 0.2
@@ -45,7 +46,8 @@ def _column_shares(result: Result, space: Space) -> Floats | None:
     elif distance in ("cosine", "correlation") and not features.has_gaps:
         terms = points**2
     elif distance == "gower":
-        spans = np.fmax.reduce(features.values) - np.fmin.reduce(features.values)
+        lows, highs, _ = column_ranges(features.values)
+        spans = highs - lows
         is_amount = [one.role in ("number", "ordered") for one in features.dimensions]
         terms = np.where(is_amount, gaps / np.where(spans > 0, spans, 1), gaps > 0)
         terms *= column_weights(features)
@@ -65,7 +67,7 @@ def on_ruling_column(result: Result, space: Space) -> list[Note]:
     if shares is None:
         return []
     index = int(shares.argmax())
-    varying = int((np.fmax.reduce(features.values) > np.fmin.reduce(features.values)).sum())
+    varying = np.count_nonzero(np.less(*column_ranges(features.values)[:2]))
     if varying < 2 or shares[index] < max(0.5, 7 / (varying + 6)):
         return []
     column = features.columns[index]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clusterstudio.analysis.closest import closest, sampled
+from clusterstudio.analysis.closest import closest, pair_cost, sampled
 from clusterstudio.core.arrays import Floats, FrozenArrays, Ints
 from clusterstudio.core.steps import Step, Work
 from clusterstudio.core.words import count
@@ -12,7 +12,7 @@ from clusterstudio.distances.space import Space
 
 _STAGE = "Looking for outliers"
 _MOST_NEIGHBOURS = 10
-_MOST_WORK = 3e10  # pairs times their columns and 8 more: 40,000 rows of 10 columns are exact
+_MOST_WORK = 4.5e10  # as `pair_cost` counts it: 50,000 rows of 10 columns are exact
 _LEAST_SAMPLE = 300
 _YARDSTICK_ROWS = 400
 
@@ -59,7 +59,7 @@ def density_of(space: Space) -> Work[Density]:
 
 
 def _affordable(space: Space, rows: Ints) -> Ints:
-    most = max(_LEAST_SAMPLE, _MOST_WORK / (len(rows) * (space.terms + 8)))
+    most = max(_LEAST_SAMPLE, _MOST_WORK / (len(rows) * pair_cost(space)))
     return rows[sampled(len(rows), most)]
 
 

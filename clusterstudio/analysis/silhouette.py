@@ -6,20 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
+from clusterstudio.analysis.closest import in_tiles, pair_cost
 from clusterstudio.core.arrays import Floats, FrozenArrays, Ints, read_only
-from clusterstudio.core.steps import Step, Work
+from clusterstudio.core.steps import Work
 from clusterstudio.core.words import count
 from clusterstudio.distances.space import Space
-from clusterstudio.kernels import silhouette as kernels
-from clusterstudio.kernels.threads import in_chunks
-from clusterstudio.methods.pacing import spans
+from clusterstudio.kernels import tiles
 
 # Work is counted as in `pair_cost`. This much is exact: 100,000 rows of 10 columns.
 _MOST_EXACT_WORK = 1.8e11
 _SAMPLED_WORK = 4e10
-_WORK_A_TILE = 2e8
 _LEAST_SAMPLE, _LEAST_A_CLUSTER = 500, 30
-_MOST_WIDTH = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,19 +74,14 @@ def silhouette_of(space: Space, labels: Ints, k: int) -> Work[Silhouette]:
     is_target = np.zeros(n, bool)
     is_target[targets] = True
     mates = np.bincount(labels[targets], minlength=k)[labels[rows]] - is_target[rows]
-    own, other = found[:, kernels.OWN_SUM] / np.maximum(mates, 1), found[:, kernels.OTHER_MEAN]
+    own, other = found[:, tiles.OWN_SUM] / np.maximum(mates, 1), found[:, tiles.OTHER_MEAN]
     larger = np.maximum(own, other)
     widths[rows] = np.where(mates > 0, (other - own) / np.where(larger > 0, larger, 1), 0)
-    neighbours[rows] = found[:, kernels.NEIGHBOUR]
-    gap, diameter = found[:, kernels.NEAREST_OTHER].min(), found[:, kernels.FARTHEST_OWN].max()
+    neighbours[rows] = found[:, tiles.NEIGHBOUR]
+    gap, diameter = found[:, tiles.NEAREST_OTHER].min(), found[:, tiles.FARTHEST_OWN].max()
     dunn = float(gap / diameter) if diameter else math.inf if gap else math.nan
     sample = len(targets) if len(targets) < len(rows) else None
     return Silhouette(labels, k, widths, neighbours, dunn, sample)
-
-
-def pair_cost(space: Space) -> int:
-    """The work of one distance and its use, in Euclidean columns."""
-    return (space.terms + 8) * (1 if space.is_euclidean else 3)
 
 
 def _targets(space: Space, labels: Ints, rows: Ints, sizes: Ints) -> Ints:
@@ -108,20 +100,10 @@ def _targets(space: Space, labels: Ints, rows: Ints, sizes: Ints) -> Ints:
 def _measured(space: Space, labels: Ints, rows: Ints, targets: Ints, k: int) -> Work[Floats]:
     members = read_only(space.points[targets])
     bounds = np.searchsorted(labels[targets], np.arange(k + 1))
-    stride = kernels.STRIDE if space.is_euclidean else 1
-    affordable = int(_WORK_A_TILE / (len(targets) * pair_cost(space)))
-    width = max(stride, min(_MOST_WIDTH, affordable) // stride * stride)
     found = np.full((len(rows), 5), np.inf)
 
-    def task(start: int, stop: int) -> None:
-        these = rows[start:stop]
-        tile = np.zeros((members.shape[1], -(-len(these) // stride) * stride))
-        tile[:, : len(these)] = space.points[these].T
-        kernels.measure_clusters(
-            space.metric, read_only(tile), labels[these], members, bounds, found[start:stop]
-        )
+    def task(part: slice, tile: Floats) -> None:
+        tiles.measure_clusters(space.metric, tile, labels[rows[part]], members, bounds, found[part])
 
-    for first, last in spans(-(-len(rows) // (2 * width)), first=2):
-        yield Step("Measuring silhouettes", 2 * first * width / len(rows))
-        in_chunks(task, min(len(rows), 2 * last * width), width, 2 * first * width)
+    yield from in_tiles(task, space, rows, len(targets), "Measuring silhouettes")
     return found

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clusterstudio.analysis.closest import closest, sampled
+from clusterstudio.analysis.closest import closest, pair_cost, sampled
 from clusterstudio.core.arrays import Floats, FrozenArrays, read_only
 from clusterstudio.core.errors import DataError
 from clusterstudio.core.steps import Step, Work
@@ -13,11 +13,11 @@ from clusterstudio.distances.space import Space
 from clusterstudio.kernels.rows import measure_rows
 
 _STAGE = "Drawing the t-SNE map"
-_LEAST_ROWS, _LEAST_SAMPLE, _MOST_ROWS = 5, 500, 5_000
-_MOST_WORK = 6e10  # pairs times their columns and 8 more
+_LEAST_ROWS, _LEAST_SAMPLE, _MOST_ROWS = 5, 500, 3_000
+_MOST_WORK = 6e10  # as `pair_cost` counts it
 _PERPLEXITY = 30
-_PHASES = ((125, 12.0), (375, 1.0))  # iterations, and how much attraction is exaggerated in them
-_ROW_ITERATIONS_A_STEP = 10_000
+_PHASES = ((100, 12.0), (300, 1.0))  # iterations, and how much attraction is exaggerated in them
+_ROW_ITERATIONS_A_STEP = 5_000
 _LANDMARKS = 50
 _GUIDES = 4
 _PLACED_A_STEP = 100_000
@@ -30,11 +30,11 @@ class TsneMap(FrozenArrays):
 
 
 def tsne_map(space: Space, seed: int = 0) -> Work[TsneMap]:
-    """Under the space's distance. Of a large table a sample is mapped, and the rest placed on it."""
+    """Of a large table a sample is mapped, and the other rows are placed on it."""
     n = len(space)
     if n < _LEAST_ROWS:
         raise DataError(f"A t-SNE map needs at least {_LEAST_ROWS} rows. Use other axes.")
-    affordable = _MOST_WORK / (n * (space.terms + 8))
+    affordable = _MOST_WORK / (n * pair_cost(space))
     rows = sampled(n, np.clip(affordable, _LEAST_SAMPLE, _MOST_ROWS), seed)
     coordinates = np.empty((n, 2))
     coordinates[rows] = yield from _embedded(space.take(rows), seed)
