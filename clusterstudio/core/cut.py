@@ -3,12 +3,11 @@ describes them has to visit every row, and a cut can follow the mouse.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from clusterstudio.core.arrays import Floats, Ints
 from clusterstudio.core.features import Features
@@ -17,30 +16,30 @@ from clusterstudio.kernels.moments import Moments, moments
 
 
 @dataclass(frozen=True, eq=False)
-class Blocks:
-    """Columns summed up once, over short stretches of the leaf order."""
-
-    tree: Tree
-    values: Floats  # (n, m)
-
-    @property
-    def size(self) -> int:
-        return max(64, math.isqrt(self.tree.n_leaves) // 3)
-
-    @cached_property
-    def moments(self) -> Moments:
-        return moments(
-            self.values, self.tree.places // self.size, -(-len(self.values) // self.size)
-        )
-
-
-@dataclass(frozen=True, eq=False)
 class Leaves:
-    """What all the cuts of one tree share."""
+    """What all the cuts of one tree share. A block is a short stretch of the leaf order."""
 
     tree: Tree
     features: Features
     points: Floats
+
+    @property
+    def block_size(self) -> int:
+        return max(64, math.isqrt(self.tree.n_leaves) // 3)
+
+    @property
+    def n_blocks(self) -> int:
+        return -(-self.tree.n_leaves // self.block_size)
+
+    @cached_property
+    def blocks(self) -> Ints:
+        """The block of each feature row."""
+        return self.tree.places // self.block_size
+
+    @cached_property
+    def table_blocks(self) -> Ints:
+        """The block of each table row; one past the last for a row left out."""
+        return self.features.to_table_rows(self.blocks, self.n_blocks)
 
     @cached_property
     def table_rows(self) -> Ints:
@@ -48,21 +47,24 @@ class Leaves:
         return self.features.rows.take(self.tree.order)
 
     @cached_property
-    def table_places(self) -> Ints:
-        """The place of each table row in the leaf order; n for a row left out."""
-        return self.features.to_table_rows(self.tree.places, self.tree.n_leaves)
+    def first_rows(self) -> Ints:
+        """The first table row in each block."""
+        starts = np.arange(self.n_blocks) * self.block_size
+        return np.minimum.reduceat(self.table_rows, starts)
 
     @cached_property
-    def raw_blocks(self) -> Blocks:
-        return Blocks(self.tree, self.features.raw)
+    def raw_moments(self) -> Moments:
+        return moments(self.features.raw, self.blocks, self.n_blocks)
 
     @cached_property
-    def point_blocks(self) -> Blocks:
-        return Blocks(self.tree, self.points)
+    def point_moments(self) -> Moments:
+        return moments(self.points, self.blocks, self.n_blocks)
 
 
 @dataclass(frozen=True, eq=False)
 class Cut:
+    """A cluster is some whole blocks, and the leaves at its two ends."""
+
     leaves: Leaves
     roots: Ints  # (k,) the node of each cluster, from left to right; rows under none are noise
 
@@ -71,50 +73,56 @@ class Cut:
         return self.leaves.tree.sizes[self.roots]
 
     @cached_property
-    def _bounds(self) -> Ints:
-        """(2k,) where each cluster starts and stops."""
-        starts = self.leaves.tree.starts[self.roots]
-        return np.column_stack([starts, starts + self.sizes]).ravel()
+    def _parts(self) -> tuple[Ints, Ints, Ints, Ints]:
+        """The whole blocks and their clusters; the other leaves' places and their clusters."""
+        size, starts = self.leaves.block_size, self.leaves.tree.starts[self.roots]
+        stops, firsts = starts + self.sizes, -(-starts // size)
+        lasts = np.maximum(stops // size, firsts)
+        places, ends = _ranges(
+            np.column_stack([starts, np.minimum(lasts * size, stops)]).ravel(),
+            np.column_stack([np.minimum(firsts * size, stops), stops]).ravel(),
+        )
+        return *_ranges(firsts, lasts), places, ends >> 1
 
     def first_rows(self) -> Ints:
         """(k,) the first table row of each cluster."""
-        inner = self._bounds[self._bounds < self.leaves.tree.n_leaves]
-        return np.minimum.reduceat(self.leaves.table_rows, inner)[::2]
+        blocks, of_block, places, of_place = self._parts
+        first = np.full(len(self.roots), np.iinfo(np.int64).max)
+        np.minimum.at(first, of_block, self.leaves.first_rows[blocks])
+        np.minimum.at(first, of_place, self.leaves.table_rows[places])
+        return first
 
     def by_feature_row(self, numbers: Ints, noise: int) -> Ints:
         """For each row, the number of its cluster."""
-        return self._by_place(numbers, noise, noise).take(self.leaves.tree.places).astype(np.int32)
+        by_block = np.full(self.leaves.n_blocks, noise, np.int32)
+        return self._dealt(numbers, by_block, self.leaves.blocks, self.leaves.tree.order)
 
     def by_table_row(self, numbers: Ints, noise: int, left_out: int) -> Ints:
-        by_place = self._by_place(numbers, noise, left_out)
-        return by_place.take(self.leaves.table_places).astype(np.int64)
+        by_block = np.append(np.full(self.leaves.n_blocks, noise), left_out)
+        return self._dealt(numbers, by_block, self.leaves.table_blocks, self.leaves.table_rows)
 
-    def _by_place(self, numbers: Ints, noise: int, beyond: int) -> NDArray[Any]:
-        """In the narrowest type, which keeps a million of them in the processor's cache."""
-        k, n = len(self.roots), self.leaves.tree.n_leaves
-        runs = np.full(2 * k + 2, noise, np.min_scalar_type(-k - 1))
-        runs[1:-1:2], runs[-1] = numbers, beyond
-        return np.repeat(runs, np.diff(np.concatenate([[0], self._bounds, [n, n + 1]])))
+    def _dealt(self, numbers: Ints, by_block: Ints, block_of_row: Ints, row_at: Ints) -> Ints:
+        blocks, of_block, places, of_place = self._parts
+        by_block[blocks] = numbers[of_block]
+        by_row = by_block.take(block_of_row, mode="clip")
+        by_row[row_at[places]] = numbers[of_place]
+        return by_row
 
-    def moments(self, blocks: Blocks) -> Moments:
-        """(k, m) from the blocks that lie within a cluster, and the rows at its two ends."""
-        k, size, order = len(self.roots), blocks.size, blocks.tree.order
-        if not 0 < 4 * k * size < len(order):
-            return moments(blocks.values, self.by_feature_row(np.arange(k), -1), k)
-        starts, stops = self._bounds[::2], self._bounds[1::2]
-        firsts = -(-starts // size)
-        lasts = np.maximum(stops // size, firsts)
-        places, owners = _ranges(
-            np.concatenate([starts, np.minimum(lasts * size, stops)]),
-            np.concatenate([np.minimum(firsts * size, stops), stops]),
-        )
-        # One row that belongs to no cluster, since there must be a row to measure.
-        rows, owners = order[np.append(places, 0)], np.append(owners % k, -1)
-        ends = moments(blocks.values.take(rows, axis=0), owners, k)
-        whole, owners = _ranges(firsts, lasts)
-        at = np.searchsorted(owners, np.arange(k))
-        pairs = zip(blocks.moments, ends, strict=True)
-        parts = Moments(*(np.insert(inner[whole], at, outer, axis=0) for inner, outer in pairs))
+    def raw_moments(self) -> Moments:
+        """(k, m) in the columns' own units."""
+        return self._moments(self.leaves.features.raw, lambda: self.leaves.raw_moments)
+
+    def point_moments(self) -> Moments:
+        return self._moments(self.leaves.points, lambda: self.leaves.point_moments)
+
+    def _moments(self, values: Floats, of_blocks: Callable[[], Moments]) -> Moments:
+        k, (blocks, of_block, places, of_place) = len(self.roots), self._parts
+        if not 0 < len(places) < len(values) // 4:
+            return moments(values, self.by_feature_row(np.arange(k), -1), k)
+        ends = moments(values.take(self.leaves.tree.order[places], axis=0), of_place, k)
+        at = np.searchsorted(of_block, np.arange(k))
+        pairs = zip(of_blocks(), ends, strict=True)
+        parts = Moments(*(np.insert(whole[blocks], at, end, axis=0) for whole, end in pairs))
         return pooled(parts, at + np.arange(k))
 
 

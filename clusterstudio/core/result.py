@@ -70,7 +70,7 @@ class Result(FrozenArrays):
     def column_moments(self) -> Moments:
         """(k, m) in the columns' own units."""
         if self.cut is not None:
-            parts = self.cut.moments(self.cut.leaves.raw_blocks)
+            parts = self.cut.raw_moments()
             return Moments(*(part[self.fit_order] for part in parts))
         return moments(self.features.raw, self.members, self.k)
 

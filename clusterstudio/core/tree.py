@@ -40,7 +40,8 @@ class Tree(FrozenArrays):
 
     @cached_property
     def _layout(self) -> tuple[Ints, Floats]:
-        starts, middles = lay_out(self.children, self.sizes)
+        starts, middles = np.empty_like(self.sizes), np.empty(len(self.sizes))
+        lay_out(self.children, self.sizes, starts, middles)
         return read_only(starts), read_only(middles)
 
     @property

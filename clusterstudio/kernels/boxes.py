@@ -134,9 +134,10 @@ def _scan_leaf(
         for i in range(WIDTH):
             is_near = squares[line, i] < limit * (light + lightness[i])
             hits |= (is_near & (floors[i] < limit) & (groups[i] != group)) << i
+        onwards = -1 << (query - k // 2) % WIDTH  # sorted points would each displace the last
         while hits:
-            i = trailing_zeros(hits)
-            hits &= hits - 1
+            i = trailing_zeros(hits & onwards if hits & onwards else hits)
+            hits ^= 1 << i
             cost = max(squares[line, i] / (light + lightness[i]), floors[i], costs.floors[query])
             if cost < best[q, 0]:
                 at, child = 0, 1

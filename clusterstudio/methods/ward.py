@@ -7,6 +7,7 @@ from clusterstudio.core.steps import Step, Work
 from clusterstudio.core.tree import Tree
 from clusterstudio.distances.space import Space
 from clusterstudio.kernels.chain import WARD
+from clusterstudio.kernels.joining import join
 from clusterstudio.kernels.ward import FREE, MUST_SEARCH, Clusters, sweep
 from clusterstudio.methods.chain import chain_linkage
 from clusterstudio.methods.joins import Joins, near_origin
@@ -14,12 +15,35 @@ from clusterstudio.methods.method import Groups
 from clusterstudio.methods.neighbours import INDEX_FROM, build_index
 from clusterstudio.methods.pacing import portions
 
+_SMALL = 2_500_000  # about 300 rows of a few columns
+
 
 def ward_tree(space: Space, groups: Groups | None = None) -> Work[Tree]:
     """The tree of a Euclidean space, with the heights of R's ward.D2."""
     joins = Joins(space, groups)
-    work = chain_linkage(joins, WARD) if len(joins.nodes) < INDEX_FROM else _by_lists(joins)
+    m, d = joins.distinct.points.shape
+    if m * m * (d + 20) <= _SMALL:
+        work = _by_matrix(joins)
+    else:
+        work = chain_linkage(joins, WARD) if m < INDEX_FROM else _by_lists(joins)
     return Tree((yield from work), "Ward distance", is_ward=True)
+
+
+def _by_matrix(joins: Joins) -> Work[Floats]:
+    """The textbook way, which spares a first launch on a small table seconds of compiling."""
+    points, sizes, nodes = joins.distinct.points, joins.copies.astype(float), joins.nodes.tolist()
+    gaps = points[:, None] - points
+    costs = np.einsum("ijk,ijk->ij", gaps, gaps) * 2 * np.outer(sizes, sizes)
+    costs /= sizes[:, None] + sizes
+    np.fill_diagonal(costs, np.inf)
+    for _ in range(joins.remaining):
+        a, b = divmod(int(costs.argmin()), len(costs))
+        nodes[a] = join(joins.rows, joins.made, nodes[a], nodes[b], costs[a, b] ** 0.5, True)
+        merged = (sizes[a] + sizes) * costs[a] + (sizes[b] + sizes) * costs[b] - sizes * costs[a, b]
+        sizes[a] += sizes[b]
+        costs[a] = costs[:, a] = merged / (sizes[a] + sizes)
+        costs[b] = costs[:, b] = np.inf
+    return (yield from joins.by_height())
 
 
 def _by_lists(joins: Joins) -> Work[Floats]:

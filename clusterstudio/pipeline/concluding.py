@@ -60,9 +60,7 @@ def _spreads(fitted: Fitted, found: Labelled) -> Work[tuple[Floats, float, list[
     if not found.k:
         return np.zeros(0), 0.0, []
     if space.is_euclidean:
-        parts = (
-            cut.moments(cut.leaves.point_blocks) if cut else moments(space.points, labels, found.k)
-        )
+        parts = cut.point_moments() if cut else moments(space.points, labels, found.k)
         return parts.squares.sum(axis=1), float(pooled(parts, np.zeros(1, int)).squares.sum()), []
     within = yield from group_spreads(space, labels, found.k, is_rough)
     total = yield from group_spreads(space, np.minimum(labels, 0), 1, is_rough)

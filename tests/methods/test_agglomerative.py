@@ -34,7 +34,7 @@ def shapes(n):
     }
 
 
-@pytest.mark.parametrize("n", [40, MANY])
+@pytest.mark.parametrize("n", [40, 400, MANY])
 @pytest.mark.parametrize("shape", shapes(40))
 @pytest.mark.parametrize("linkage", IN_SCIPY)
 def test_euclidean_trees_are_those_of_fastcluster(linkage, shape, n):
