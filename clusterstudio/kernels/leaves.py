@@ -23,7 +23,7 @@ def lay_out(children: NDArray, sizes: NDArray, starts: NDArray, middles: NDArray
 
 @kernel
 def close_forest(linkage: NDArray, made: int) -> None:
-    """Fills the rows from `made` on by pairing the loose nodes, each at its taller part's height."""
+    """Fills the rows from `made` on by pairing loose nodes, each at its taller part's height."""
     n = len(linkage) + 1
     joined = np.zeros(2 * n - 1, np.bool_)
     for merge in range(made):

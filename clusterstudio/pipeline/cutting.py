@@ -73,7 +73,8 @@ def straight_roots(fitted: Fitted, settings: Settings) -> Ints | None:
 def cut_roots(fitted: Fitted, settings: Settings) -> Ints:
     """The nodes that are the clusters, from left to right; none where the fit has no tree."""
     fit, roots = with_min_size(fitted, settings).fit, straight_roots(fitted, settings)
-    merges, splits = settings.merge or (), settings.split or ()
+    edits = settings.unedited() if fitted.is_preview else settings  # its nodes are other ones
+    merges, splits = edits.merge or (), edits.split or ()
     if fit.tree is None or roots is None:
         if merges or splits:
             raise SettingsError("These clusters are not branches to split or merge.", [_STRAIGHT])

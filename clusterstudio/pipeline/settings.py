@@ -32,7 +32,7 @@ _AUTO_DISTANCE = Item(
     "auto", "Automatic", "Euclidean for numbers; Gower once a category column is used."
 )
 _BRANCHES = Several(Number(least=0, whole=True))
-_EDITS = ("split", "merge", "inside")  # made by pointing at a result, and senseless on another
+EDITS = ("split", "merge", "inside")  # made by pointing at a result, and senseless on another
 
 
 @dataclass(frozen=True)
@@ -179,7 +179,7 @@ def _check_is_idle(name: str, value: Any, settings: Settings) -> None:
 def updated(options: Options, changes: Options) -> dict[str, Any]:
     """The options after a change in the window or a fix, less those that it makes senseless."""
     before = settings_from(options)
-    merged = {name: value for name, value in options.items() if name not in _EDITS}
+    merged = {name: value for name, value in options.items() if name not in EDITS}
     if changes.get("method", before.method) != before.method:
         stale = options_of(before.parameters).keys() | {"height"}
         merged = {name: value for name, value in merged.items() if name not in stale}
@@ -202,10 +202,10 @@ def updated(options: Options, changes: Options) -> dict[str, Any]:
 def _lasting_edits(before: Settings, after: Settings, changes: Options) -> dict[str, Any]:
     """Edits name nodes and clusters, so they go when those change."""
     old, new = before.values(), after.values()
-    compared = old.keys() - {*_EDITS, "leaf_order"}
+    compared = old.keys() - {*EDITS, "leaf_order"}
     if changes.keys() & {"k", "height"} or any(old[name] != new.get(name) for name in compared):
         return {}
-    lasting = ("split", "merge") if changes.keys() & {"split", "merge"} else _EDITS
+    lasting = ("split", "merge") if changes.keys() & {"split", "merge"} else EDITS
     return {name: old[name] for name in lasting if name not in changes}
 
 
