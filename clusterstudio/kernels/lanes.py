@@ -9,6 +9,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 WIDTH = 8
@@ -54,6 +55,20 @@ def store(typing: Any, array: Any, at: Any, lanes: Any) -> Any:
         builder.store(values[2], _address(context, builder, signature, values), align=8)
 
     return types.void(array, types.intp, _LANES), generate
+
+
+@_operation
+def prefetch(typing: Any, array: Any, at: Any) -> Any:
+    """Ask for the lanes at a flat position to be fetched from memory, without waiting for them."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        word, pointer = ir.IntType(32), ir.IntType(8).as_pointer()
+        kind = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        address = builder.bitcast(_address(context, builder, signature, values), pointer)
+        builder.call(function, [address, word(0), word(3), word(1)])  # to read, to keep, data
+
+    return types.void(array, types.intp), generate
 
 
 @_operation

@@ -6,7 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clusterstudio.kernels.compiling import exact_kernel, inline_kernel, kernel
-from clusterstudio.kernels.lanes import WIDTH, add_square, load, repeated, store, where_less
+from clusterstudio.kernels.lanes import (
+    WIDTH,
+    add_square,
+    load,
+    prefetch,
+    repeated,
+    store,
+    where_less,
+)
 
 ROUNDING = 1e-12
 TILES = 4  # gathered together, so that their stores have landed before they are read
@@ -30,6 +38,19 @@ def _gather(points: NDArray, rows: NDArray, first: int, tiles: NDArray) -> None:
         tile, lane = np.uint64(i // WIDTH), np.uint64(i % WIDTH)
         for j in range(points.shape[1]):
             tiles[tile, j, lane] = points[row, j]
+
+
+@inline_kernel
+def _fetch_ahead(points: NDArray, rows: NDArray, first: int) -> None:
+    """A tile's worth of rows. Waiting for scattered rows would take longer than measuring them."""
+    d = points.shape[1]
+    if d < WIDTH // 2:  # rows this short share their lines of memory
+        return
+    for i in range(first, min(first + WIDTH, len(rows))):
+        start = np.int64(rows[np.uint64(i)]) * d
+        for j in range(0, d, WIDTH):
+            prefetch(points, start + j)
+        prefetch(points, start + d - 1)
 
 
 @inline_kernel
@@ -70,6 +91,7 @@ def two_nearest_squares(
         count = min(size, len(rows) - first)
         _gather(points, rows, first, tiles)
         for tile in range((count + WIDTH - 1) // WIDTH):
+            _fetch_ahead(points, rows, first + size + tile * WIDTH)
             ranks = repeated(0.0), repeated(np.inf), repeated(np.inf)
             for c in range(0, k, 4):
                 s0, s1, s2, s3 = _four_squares(tiles, tile, centers, c)
