@@ -1,9 +1,38 @@
-"""The choices behind one move in the search for a better partition."""
+"""The choices behind a start, and behind one move in the search for a better partition."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from clusterstudio.kernels.compiling import kernel
+
+
+@kernel
+def take_and_draw(
+    table: NDArray, costs: NDArray, by_cost: bool, luck: NDArray, candidates: NDArray
+) -> int:
+    """Take the candidate whose line of the table lowers the rows' costs most, and lower them.
+
+    Then draw new candidates, one for each rising value of `luck` from 0 to 1: in proportion to
+    their cost, or else evenly among the rows that cost anything.
+    """
+    best, lowest = 0, np.inf
+    for line in range(len(table)):
+        total = 0.0
+        for row in range(len(costs)):
+            total += table[line, row] if table[line, row] < costs[row] else costs[row]
+        if total < lowest:
+            best, lowest = line, total
+    taken, costly = candidates[best], 0.0
+    for row in range(len(costs)):
+        costs[row] = table[best, row] if table[best, row] < costs[row] else costs[row]
+        costly += costs[row] > 0
+    row, passed, whole = -1, 0.0, lowest if by_cost else costly
+    for draw in range(len(luck)):
+        while row < 0 or (passed <= luck[draw] * whole and row + 1 < len(costs)):
+            row += 1
+            passed += costs[row] if by_cost else 1.0 * (costs[row] > 0)
+        candidates[draw] = row
+    return taken
 
 
 @kernel

@@ -119,7 +119,7 @@ def augment(flow: Flow, least: int, most: int, paths: int) -> bool:
     reach, settled = np.empty(k + 1), np.empty(k + 1, np.bool_)
     came_from, carried = np.empty(k + 1, np.int64), np.empty(k + 1, np.int64)
     for _ in range(paths):
-        source = 0
+        source = np.int64(0)  # a plain 0 would have its callees compiled a second time
         for node in range(k + 1):
             reach[node], settled[node] = np.inf, False
             source = node if excess[node] > excess[source] else source
@@ -127,7 +127,7 @@ def augment(flow: Flow, least: int, most: int, paths: int) -> bool:
             return True
         a, reach[source] = source, 0.0
         while excess[a] >= 0:
-            settled[a], closest = True, -1
+            settled[a], closest = True, np.int64(-1)
             if a < k:
                 _refresh(flow, a)
             for b in range(k + 1):

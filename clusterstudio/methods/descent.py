@@ -37,6 +37,7 @@ class Descent(ABC):
 
     power = 2  # a row's cost is its distance from its centre, to this power
     measure = "sum of squares"  # the score, as notes call it
+    failures_a_cluster = 18  # the most failed attempts in a row that a search puts up with
 
     def __init__(self, problem: Problem) -> None:
         assert problem.k is not None

@@ -1,5 +1,7 @@
 """Lloyd's iterations for Euclidean k-means, where bounds let a pass skip most rows."""
 
+from functools import cached_property
+
 import numpy as np
 
 from clusterstudio.core.arrays import Floats, Ints
@@ -61,6 +63,8 @@ class _Passes:
 class Lloyd(Descent):
     """Centres are in the units of the points."""
 
+    failures_a_cluster = 10  # its regrouped starts leave less to find
+
     def run(self, centers: Centers, max_iter: int, bar: float = np.inf) -> Work[Outcome]:
         centers = np.array(centers, float, order="C")
         passes, previous, repairs = _Passes(self, centers), np.inf, 0
@@ -83,8 +87,12 @@ class Lloyd(Descent):
             yield from passes.recenter(stage)
         return Outcome(passes.labels, centers, passes.objective, iteration, not moved, 0, repairs)
 
+    @cached_property
+    def _fits_one_call(self) -> bool:
+        return self.attempt_work <= ONE_CALL_WORK
+
     def attempt(self, centers: Centers, bar: float) -> Work[Outcome]:
-        if self.attempt_work > ONE_CALL_WORK:
+        if not self._fits_one_call:
             return (yield from super().attempt(centers, bar))
         centers, labels = np.array(centers, float, order="C"), np.empty(len(self.space), np.int32)
         objective, settled = descend(self.space.points, centers, labels, ONE_CALL_ITERATIONS, bar)

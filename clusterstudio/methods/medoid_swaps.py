@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from clusterstudio.core.arrays import Floats, Ints
+from clusterstudio.core.arrays import Floats, Ints, read_only
 from clusterstudio.core.steps import Step, Work, quietly
 from clusterstudio.distances.space import Space
 from clusterstudio.kernels.medoids import swap_changes
@@ -22,7 +22,8 @@ class _Served:
         self.space, self.ranking, self.k = space, ranking, k
         self.total = float(ranking.near.sum())
         order = np.argsort(ranking.labels.astype(np.min_scalar_type(k)), kind="stable")
-        self.grouped = space.columns.take(order, axis=1), *(each[order] for each in ranking)
+        columns = read_only(space.columns.take(order, axis=1))
+        self.grouped = columns, *(each[order] for each in ranking)
 
     def best_swaps(self, candidates: Ints, stage: str) -> Work[tuple[Floats, Ints]]:
         """For each candidate, the lowest change that it can make, and the medoid to replace."""

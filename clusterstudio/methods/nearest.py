@@ -10,14 +10,14 @@ from clusterstudio.core.steps import Step, Work, finish
 from clusterstudio.distances.space import Space
 from clusterstudio.kernels.centers import distance_table, two_least
 from clusterstudio.kernels.squares import square_table, two_nearest_squares
-from clusterstudio.kernels.threads import in_chunks
+from clusterstudio.kernels.threads import in_chunks, thread_count
 
 R = TypeVar("R")
 
 # Work is counted in differences between two numbers, of which a core does a few each nanosecond.
 CHUNK_WORK = 20_000_000
 WORTH_A_THREAD = 1_000_000
-CHUNKS_A_WAVE = 8
+CHUNKS_A_THREAD = 4  # in one wave, between two chances to stop
 
 
 class Ranking(NamedTuple):
@@ -37,11 +37,12 @@ def in_waves(task: Callable[[int, int], R], n: int, work_each: int, stage: str) 
     if chunks == 1:
         return [task(0, n)]
     size = -(-n // chunks)
+    wave = size * CHUNKS_A_THREAD * thread_count()
     results: list[R] = []
-    for start in range(0, n, size * CHUNKS_A_WAVE):
+    for start in range(0, n, wave):
         if start:
             yield Step(stage)
-        results += in_chunks(task, min(start + size * CHUNKS_A_WAVE, n), size, start)
+        results += in_chunks(task, min(start + wave, n), size, start)
     return results
 
 

@@ -11,10 +11,13 @@ from clusterstudio.core.errors import DataError
 from clusterstudio.core.steps import Work, quietly
 from clusterstudio.kernels.search import plan_move
 from clusterstudio.methods.descent import SEARCH_ITERATIONS, SEARCHING, Centers, Descent, Outcome
+from clusterstudio.methods.lloyd import Lloyd
 from clusterstudio.methods.nearest import Ranking
 from clusterstudio.methods.partition_starts import starting_centers
+from clusterstudio.methods.regrouping import regrouped_starts, regrouping_work
 
 BUDGET = 100_000_000  # the work that failed attempts may take, counting one pass for each
+ATTEMPTS_A_START = 6
 SAMPLE_ROWS = 4000
 SAMPLE_ROWS_A_CLUSTER = 100
 
@@ -56,7 +59,9 @@ def improve(descent: Descent, best: Outcome, rng: np.random.Generator) -> Work[O
 
 
 def _patience(descent: Descent) -> int:
-    return int(min(max(BUDGET / descent.attempt_work, 4), 12 + 18 * descent.k))
+    return int(
+        min(max(BUDGET / descent.attempt_work, 4), 12 + descent.failures_a_cluster * descent.k)
+    )
 
 
 def _is_better(descent: Descent, found: Outcome, best: Outcome) -> Work[bool]:
@@ -70,17 +75,26 @@ def _is_better(descent: Descent, found: Outcome, best: Outcome) -> Work[bool]:
 
 
 def _best_start(descent: Descent, rng: np.random.Generator) -> Work[Centers]:
-    """Random rows cost less than k-means++ and vary more, but rarely place many centres well."""
-    others = ["k-means++", *["random"] * 6] if descent.k <= 10 else ["k-means++"] * 2
     winner = yield from starting_centers(descent, "k-means++", rng)
-    if others := others[: _patience(descent) // 6]:
-        best = yield from descent.attempt(winner, np.inf)
-        for start in others:
-            centers = yield from starting_centers(descent, start, rng)
-            found = yield from descent.attempt(centers, best.objective)
-            if (yield from _is_better(descent, found, best)):
-                winner, best = centers, found
+    if _patience(descent) < ATTEMPTS_A_START:
+        return winner
+    best = yield from descent.attempt(winner, np.inf)
+    for centers in (yield from _rival_starts(descent, best.objective, rng)):
+        found = yield from descent.attempt(centers, best.objective)
+        if (yield from _is_better(descent, found, best)):
+            winner, best = centers, found
     return winner
+
+
+def _rival_starts(descent: Descent, known: float, rng: np.random.Generator) -> Work[list[Centers]]:
+    if isinstance(descent, Lloyd) and known < np.inf and regrouping_work(descent) < 6 * BUDGET:
+        return (yield from regrouped_starts(descent, known, rng))
+    # Random rows cost less than k-means++ and vary more, but rarely place many centres well.
+    rules = ["k-means++", *["random"] * 6] if descent.k <= 10 else ["k-means++"] * 2
+    starts = []
+    for rule in rules[: _patience(descent) // ATTEMPTS_A_START]:
+        starts.append((yield from starting_centers(descent, rule, rng)))
+    return starts
 
 
 def _sampled_start(descent: Descent, rng: np.random.Generator) -> Work[Centers | None]:

@@ -12,11 +12,13 @@ from clusterstudio.core.notes import Fix
 from clusterstudio.core.options import ChoiceOrCenters, Item, Number, option
 from clusterstudio.core.steps import Step, Work, quietly
 from clusterstudio.core.words import count, listing
+from clusterstudio.kernels.search import take_and_draw
 from clusterstudio.methods.agglomerative import AGGLOMERATIVE
 from clusterstudio.methods.descent import Centers, Descent
 from clusterstudio.methods.method import Problem
 
 CHOOSING = "Choosing the starting centres"
+_STILL_CHOOSING = Step(CHOOSING)
 _WARD = AGGLOMERATIVE.parameters(linkage="ward")
 Given = tuple[tuple[float, ...], ...]
 
@@ -95,25 +97,16 @@ def starting_centers(
     return descent.of_rows((yield from _spread_rows(descent, rng, start == "k-means++")))
 
 
-def draw(weights: Floats, number: int, rng: np.random.Generator) -> Ints:
-    """Positions drawn in proportion to the weights, or evenly if all are 0."""
-    totals = np.cumsum(weights)
-    if not 0 < totals[-1] < np.inf:
-        return rng.integers(len(weights), size=number)
-    return totals.searchsorted((1 - rng.random(number)) * totals[-1])
-
-
 def _spread_rows(descent: Descent, rng: np.random.Generator, by_cost: bool) -> Work[Ints]:
     """Distinct rows: greedy k-means++, or else drawn evenly."""
-    tries = 2 + int(math.log(descent.k)) if by_cost else 1
-    rows = np.full(descent.k, rng.integers(len(descent.space)))
-    costs = (yield from descent.costs_to(rows[:1], CHOOSING))[0]
-    for chosen in range(1, descent.k):
-        candidates = draw(costs if by_cost else np.sign(costs), tries, rng)
-        table = yield from descent.costs_to(candidates, CHOOSING)
-        best = np.minimum(table, costs, out=table).sum(axis=1).argmin()
-        rows[chosen], costs = candidates[best], table[best]
-        yield Step(CHOOSING, chosen / descent.k)
+    n, k = len(descent.space), descent.k
+    tries = 2 + int(math.log(k)) if by_cost else 1
+    luck, candidates = np.sort(rng.random((k, tries))), np.full(tries, rng.integers(n))
+    rows, costs = np.empty(k, np.int64), np.full(n, np.inf)
+    for chosen in range(k):
+        table = yield from descent.costs_to(candidates if chosen else candidates[:1], CHOOSING)
+        rows[chosen] = take_and_draw(table, costs, by_cost, luck[chosen], candidates)
+        yield _STILL_CHOOSING
     return rows
 
 

@@ -1,4 +1,4 @@
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 import polars as pl
@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 
 import clusterstudio
 from clusterstudio import ClusterStudioError
-from tests.benchmarks.best_partitions import benchmark_sets, is_hit
+from tests.benchmarks.best_partitions import WITHIN, benchmark_sets
 from tests.methods.partitions import cluster_means, note_with, sums_of_squares, watched
 from tests.support import blobs, outside_file, same_partition
 
@@ -187,6 +187,19 @@ def test_the_default_start_does_as_well_as_starting_from_the_truth(n, d, k, seed
     assert kmeans(values, k).objective <= sums_of_squares(values, from_truth).sum() * 1.001
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_with_more_groups_than_clusters_the_groups_are_shared_out_best(seed):
+    values, truth = blobs(600, 40, 11, seed, spread=60)
+    sizes = np.bincount(truth)
+    sums = cluster_means(values, truth) * sizes[:, None]
+    every = np.array([(0, *rest) for rest in product(range(3), repeat=10)])
+    explained = sum(
+        ((within @ sums) ** 2).sum(axis=1) / np.maximum(within @ sizes, 1)
+        for within in (every == cluster for cluster in range(3))
+    )
+    assert kmeans(values, 3).objective <= ((values**2).sum() - explained.max()) * (1 + 1e-9)
+
+
 def test_small_far_groups_beside_large_ones_are_found():
     rng = np.random.default_rng(0)
     truth = np.repeat(np.arange(6), [20_000, 20_000, 20_000, 8, 5, 3])
@@ -204,5 +217,5 @@ def test_five_hundred_clusters():
 
 
 def test_the_best_known_partitions_of_the_benchmark_sets_are_found():
-    for name, *case in benchmark_sets(outside_file("benchmarks")):
-        assert is_hit(*case, seed=0), name
+    for name, values, k, lowest in benchmark_sets(outside_file("benchmarks")):
+        assert kmeans(values, k).objective <= lowest * WITHIN, name
