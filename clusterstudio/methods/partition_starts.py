@@ -97,6 +97,14 @@ def starting_centers(
     return descent.of_rows((yield from _spread_rows(descent, rng, start == "k-means++")))
 
 
+def draw(weights: Floats, number: int, rng: np.random.Generator) -> Ints:
+    """Positions drawn in proportion to the weights, or evenly if all are 0."""
+    totals = np.cumsum(weights)
+    if not 0 < totals[-1] < np.inf:
+        return rng.integers(len(weights), size=number)
+    return totals.searchsorted((1 - rng.random(number)) * totals[-1])
+
+
 def _spread_rows(descent: Descent, rng: np.random.Generator, by_cost: bool) -> Work[Ints]:
     """Distinct rows: greedy k-means++, or else drawn evenly."""
     n, k = len(descent.space), descent.k
