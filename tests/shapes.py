@@ -114,6 +114,35 @@ def slabs(rng):
     return _stacked(parts)
 
 
+def necked(rng):
+    """Even discs, of which some hang together by a thin line of rows."""
+    k, density = rng.integers(3, 8), rng.choice([20, 50])
+    centers, radii = _apart(rng, k, 2, 3.6), rng.uniform(0.8, 1.7, k)
+    parts = [centers[j] + radii[j] * _ball(rng, int(3 * density * radii[j] ** 2)) for j in range(k)]
+    points, labels = _stacked(parts)
+    nearest = 1 + np.linalg.norm(centers[1:] - centers[0], axis=1).argmin()
+    neck = np.linspace(centers[0], centers[nearest], 25) + rng.normal(0, 0.04, (25, 2))
+    return np.vstack([points, neck]), np.r_[labels, np.full(25, -1)]
+
+
+def measured(rng):
+    """Like a table of specimens: skewed, correlated, in groups of very different sizes."""
+    k, d = rng.integers(2, 6), rng.choice([5, 8, 14])
+    mixing = np.eye(d) + rng.normal(0, 0.6 / np.sqrt(d), (d, d))
+    sizes = rng.choice([25, 50, 80, 150], k)
+    centers = _apart(rng, k, d, 4.5)
+    parts = [rng.normal(centers[j], rng.uniform(0.7, 1.2, d), (sizes[j], d)) for j in range(k)]
+    points, labels = _stacked(parts)
+    return np.exp(points @ mixing * rng.uniform(0.02, 0.2, d)), labels
+
+
+def ring_and_bells(rng):
+    points, labels = bells(rng, rng.integers(2, 7), 2, 5, 100)
+    points -= points.mean(axis=0)
+    ring = _arc(rng, 500, 0, 2 * np.pi, np.linalg.norm(points, axis=1).max() + 4, 0.5)
+    return np.vstack([points, ring]), np.r_[labels, np.full(500, labels.max() + 1)]
+
+
 def _arc(rng, n, start, stop, radius, noise):
     angles = rng.uniform(start, stop, n)
     return radius * np.c_[np.cos(angles), np.sin(angles)] + rng.normal(0, noise, (n, 2))
@@ -126,7 +155,9 @@ def moons(rng):
 
 def rings(rng):
     n, noise = rng.choice([150, 400]), rng.uniform(0.05, 0.15)
-    return _stacked([_arc(rng, n * r, 0, 2 * np.pi, r, noise) for r in range(1, rng.integers(3, 5))])
+    return _stacked(
+        [_arc(rng, n * r, 0, 2 * np.pi, r, noise) for r in range(1, rng.integers(3, 5))]
+    )
 
 
 def cupped(rng):
@@ -166,7 +197,7 @@ def rated_groups(rng):
 GROUPED = (
     *(few_round, many_round, overlapping, small_table, wide, ellipses, cigars, unequal, long_tails),
     *(own_units, idle_columns, cluttered, slabs, moons, rings, cupped, spirals, shell, chain),
-    rated_groups,
+    *(rated_groups, necked, measured, ring_and_bells),
 )
 
 

@@ -50,7 +50,9 @@ def _less_repeats(values: Floats) -> Ints:
         return np.arange(len(values))
     kinds = 1 + (np.diff(np.sort(values[firsts], axis=0), axis=0) > 0).sum(axis=0)
     chances = np.log(kinds).sum() - np.log(len(values))
-    return firsts if len(firsts) >= 30 and kinds.max() > 20 and chances > 0 else np.arange(len(values))
+    return (
+        firsts if len(firsts) >= 30 and kinds.max() > 20 and chances > 0 else np.arange(len(values))
+    )
 
 
 def _smooth_points(
@@ -89,11 +91,14 @@ def _smooth(column: Floats, feature: Feature, rng: np.random.Generator) -> tuple
     steps = np.diff(levels)
     is_even = steps.max() < 1.01 * steps.min() and len(column) >= 3 * len(levels)
     if feature.levels or (is_even and len(levels) <= _MOST_RATINGS):
-        # The same order, dealt out along one bell: only ties between columns can make groups.
-        order = np.lexsort((rng.random(len(column)), places))
-        bell = np.empty(len(column))
-        bell[order] = np.sort(rng.normal(column.mean(), column.std(), len(column)))
-        return bell, True
+        # Rare middle levels are narrowed until the column alone has one peak, so that it takes
+        # a pattern across columns to make groups.
+        outline = np.minimum(
+            np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1]
+        )
+        widths = counts / outline
+        spread = np.cumsum(widths)[places] - widths[places] * rng.random(len(column))
+        return (spread - spread.mean()) * column.std() / spread.std() + column.mean(), True
     return column + _cell_widths(steps, counts)[places] * rng.uniform(-0.5, 0.5, len(column)), False
 
 

@@ -9,8 +9,9 @@ from clusterstudio.core.steps import Step, Work
 from clusterstudio.methods.neighbours import Index, build_index
 
 NEIGHBOURS = 10
-_LINKED = 5  # neighbours that hold a point to its island
-_LEAST_EMPTINESS = 11.0
+_SHORE = 5  # rows too few to tell the density by
+_LINKED = 3  # neighbours that hold a point to its island
+_LEAST_EMPTINESS = 30.0
 _STEP = Step("Looking for gaps")
 
 
@@ -47,15 +48,23 @@ def connected(n: int, firsts: Ints, seconds: Ints) -> Ints:
     return csgraph.connected_components(links, directed=False)[1].astype(np.int64)
 
 
-def islands_of(neighbours: Neighbours) -> Work[Ints]:
-    """Parts of the neighbour graph, each joined to the next until its gap is beyond chance."""
+def islands_of(neighbours: Neighbours) -> Work[tuple[Ints, Ints]]:
+    """Parts of the neighbour graph, each joined to the next until its gap is beyond chance.
+
+    Returns each point's island, and (2, links) the pairs of points that are linked.
+    """
     linked = neighbours.lists[:, :_LINKED]
     n = len(linked)
     labels = connected(n, np.repeat(np.arange(n), linked.shape[1]), linked.ravel())
+    links = [
+        np.array([np.repeat(np.arange(n), neighbours.lists.shape[1]), neighbours.lists.ravel()])
+    ]
     while count := int(labels.max()):
         distances, across = yield from _nearest(neighbours.index, 1, labels)
         order = np.lexsort((distances[:, 0], labels))
         shores = np.split(order, np.cumsum(np.bincount(labels))[:-1])
+        facing = labels[across[:, 0]]
+        shores = [shore[facing[shore] == facing[shore[0]]] for shore in shores]
         emptiness = np.array([_emptiness(distances[shore, 0]) for shore in shores])
         is_weak = emptiness < _LEAST_EMPTINESS
         if not is_weak.any():
@@ -63,9 +72,10 @@ def islands_of(neighbours: Neighbours) -> Work[Ints]:
         # A scrap close by makes a sound island look weak, so scraps go first.
         sizes = np.bincount(labels)
         weak = np.flatnonzero(is_weak & (sizes <= 2 * sizes[is_weak].min()))
-        others = labels[across[[shores[island][0] for island in weak], 0]]
-        labels = connected(count + 1, weak, others)[labels]
-    return labels
+        capes = np.array([shores[island][0] for island in weak])
+        links.append(np.array([capes, across[capes, 0]]))
+        labels = connected(count + 1, *labels[links[-1]])[labels]
+    return labels, np.hstack(links)
 
 
 def _emptiness(distances: Floats) -> float:
@@ -73,8 +83,10 @@ def _emptiness(distances: Floats) -> float:
 
     Takes each row's distance from the nearest other island, rising.
     """
-    gap, inland = distances[0], distances[_LINKED:]
+    gap = distances[0]
+    distances = distances[distances <= 2 * gap]
+    inland = distances[_SHORE:]
     if not len(inland) or not gap:
         return 0.0
     depths = np.maximum(inland - gap, 1e-3 * gap)
-    return float((np.arange(_LINKED, len(distances)) * np.log1p(gap / depths)).max())
+    return float((np.arange(_SHORE, len(distances)) * np.log1p(gap / depths)).max())

@@ -9,6 +9,7 @@ from clusterstudio.core.features import Feature, Features, Scaling
 from clusterstudio.core.steps import Step, Work
 from clusterstudio.core.tree import Tree
 from clusterstudio.distances.minkowski import EUCLIDEAN
+from clusterstudio.methods.agglomerative import AGGLOMERATIVE
 from clusterstudio.methods.kmeans import refine
 from clusterstudio.methods.method import Problem
 from clusterstudio.methods.mixtures.em import Run
@@ -22,6 +23,7 @@ _LEAST_ROWS = 6  # in a piece, on average
 _MODELS = ("EII", "VII", "VVI", "EEE", "VVV")
 _TOLERANCE, _TRIAL_ITERATIONS, _ITERATIONS = 3e-4, 6, 40
 _PATIENCE = 3
+_GENIE = AGGLOMERATIVE.parameters(linkage="genie", gini=0.1)
 _STAGE = "Fitting bells"
 
 
@@ -72,11 +74,13 @@ class _Search:
         self.d = len(self.rows.terms.numbers)
         self.models = list(dict.fromkeys(models_for(code, self.d)[0] for code in _MODELS))
         self.trees: list[Tree] = []
+        self.chained: Tree | None = None
         self.runs: dict[int, Run | None] = {}
 
     def begin(self) -> Work[None]:
         for view in self.views:
             self.trees.append((yield from ward_tree(view.space)))
+        self.chained = (yield from AGGLOMERATIVE.run(self.views[-1], _GENIE)).tree
 
     @property
     def best_k(self) -> int:
@@ -105,6 +109,9 @@ class _Search:
                 starts.append((yield from refine(view, tree.cut(k))).labels)
         models = [one for one in self.models if len(self.rows) >= one.rows_needed(k, self.d)]
         trials = [self._trial(model, k, start) for model in models for start in starts]
+        if self.chained and 1 < k <= self.chained.k_at(0):  # long groups side by side
+            start = self.chained.cut(k)
+            trials += [self._trial(model, k, start) for model in models if model.axes != "I"]
         runs = yield from side_by_side(trials, _STAGE)
         leaders = sorted(runs, key=lambda run: -run.bic)[:2]
         yield from side_by_side([run.settle(_TOLERANCE, _ITERATIONS) for run in leaders], _STAGE)
