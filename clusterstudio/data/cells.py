@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from clusterstudio.core.arrays import Floats
+from clusterstudio.core.arrays import Floats, Ints
 from clusterstudio.core.notes import Note
 from clusterstudio.core.reading import MARK_SIGNS, Reading
 from clusterstudio.core.steps import Step, Work
@@ -69,11 +69,13 @@ def without_marks(cells: pl.DataFrame, marks: Sequence[str] | None) -> pl.DataFr
     return cells.select(pl.when(~is_mark).then(pl.all()))
 
 
-def number_columns(names: Sequence[str], values: Floats) -> list[pl.Series]:
-    """From (columns, rows), with NaN for gaps. Whole numbers become integers."""
-    columns = unstack(pl.Series(values.ravel(), nan_to_null=True), names)
-    for j in np.flatnonzero(_are_whole(values[:, :50])):
-        if _are_whole(values[j]):
+def number_columns(names: Sequence[str], numbers: pl.Series) -> list[pl.Series]:
+    """From a stack with null for gaps. Whole numbers become integers."""
+    columns = unstack(numbers, names)
+    rows = len(columns[0])
+    firsts = (np.arange(len(names))[:, None] * rows + np.arange(min(rows, 50))).ravel()
+    for j in np.flatnonzero(_are_whole(numbers.gather(firsts).to_numpy().reshape(len(names), -1))):
+        if rows <= 50 or _are_whole(columns[j].to_numpy()):
             columns[j] = columns[j].cast(pl.Int64)
     return columns
 
@@ -97,25 +99,21 @@ class _Numbers:
         parsed = parse_numbers(cells, notation)
         place = {"column": pl.col("position") // rows, "row": pl.col("position") % rows}
         spelled = parsed.spelled.with_columns(**place)
-        values = parsed.values
-        # 5 kg and 5 g are not alike, and nothing can be said about a distance to infinity.
-        unfit = np.union1d(
-            _in_other_units(spelled, values.reshape(len(batch), rows)),
-            np.flatnonzero(np.isinf(values)),
-        ).astype(int)
-        strays = parsed.strays
+        found, strays = parsed.numbers, parsed.strays
         check_cells(strays["cell"])
+        # 5 kg and 5 g are not alike, and nothing can be said about a distance to infinity.
+        unfit = _in_other_units(spelled, found, rows)
+        if not found.is_finite().all():
+            unfit, found = np.union1d(unfit, found.is_infinite().arg_true()), found.fill_nan(None)
         if len(unfit):
-            values = values.copy()
-            values[unfit] = np.nan
+            found.scatter(unfit, None)
             extra = pl.DataFrame({"position": unfit, "cell": cells.gather(unfit)}, strays.schema)
             strays = strays.vstack(extra).sort("position")
         strays = strays.with_columns(**place)
-        values = values.reshape(len(batch), rows)
 
         refused = set()
         for (j,), own in strays.group_by("column", maintain_order=True):
-            numbers = values[j][~np.isnan(values[j])]
+            numbers = found.slice(j * rows, rows).drop_nulls().to_numpy()
             if not _are_slips(own["cell"], numbers):
                 refused.add(j)
                 are_measured = len(np.unique(numbers)) > 10 or not _are_whole(numbers)
@@ -123,7 +121,7 @@ class _Numbers:
                     self.partly_text.append(batch[j].name)
         kept = [j for j in range(len(batch)) if j not in refused]
         names = [column.name for column in batch]
-        columns = number_columns(names, values)
+        columns = number_columns(names, found)
         self.columns |= {names[j]: columns[j] for j in kept}
         strays = strays.filter(_COLUMN.is_in(kept))
         self.strays.append(
@@ -164,14 +162,14 @@ class _Numbers:
         return [Note(text, rows=np.unique(strays["row"].to_numpy()))]
 
 
-def _in_other_units(spelled: pl.DataFrame, values: Floats) -> Floats:
+def _in_other_units(spelled: pl.DataFrame, numbers: pl.Series, rows: int) -> Ints:
     """Positions of the numbers whose unit is not their column's usual one."""
     unit = pl.col("unit")
     with_unit = spelled.with_columns(unit=UNIT).filter(unit != "")
     if with_unit.is_empty():
-        return np.zeros(0)
-    numbers = (~np.isnan(values)).sum(axis=1)[with_unit["column"].to_numpy()]
-    is_shared = 2 * pl.len().over("column", "unit") > pl.Series(numbers)
+        return np.zeros(0, int)
+    counts = numbers.is_not_null().to_numpy().reshape(-1, rows).sum(axis=1)
+    is_shared = 2 * pl.len().over("column", "unit") > pl.Series(counts).gather(with_unit["column"])
     is_unit = unit.is_in(spelling.UNIT_NAMES) | is_shared
     is_usual = unit == unit.mode().min().over("column")
     return with_unit.filter(~(is_unit & is_usual))["position"].to_numpy()

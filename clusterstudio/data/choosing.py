@@ -21,7 +21,7 @@ from clusterstudio.data.filters import meeting
 from clusterstudio.data.gap_codes import declared_codes
 from clusterstudio.data.levels import find_levels, level_numbers
 from clusterstudio.data.read import as_numbers
-from clusterstudio.kernels.threads import in_chunks
+from clusterstudio.kernels.threads import in_chunks, in_parallel
 
 UNCLUSTERED_ROLES = ("name", "ignored")
 _ROWS_A_TASK = 8192
@@ -159,7 +159,11 @@ def numbers_of(table: Table, columns: Sequence[Feature]) -> Floats:
     plain = all(column.role == "number" for column in columns)
     if plain and table.array is not None and names == [column.name for column in table.columns]:
         return table.array
-    each = [_numbers(table, column) for column in columns]
+    each = (
+        in_parallel(partial(_numbers, table), columns)
+        if table.n_rows > _ROWS_A_TASK
+        else [_numbers(table, column) for column in columns]
+    )
     numbers = np.empty((table.n_rows, len(columns)))
 
     def fill(start: int, stop: int) -> None:  # a block that fits the cache

@@ -23,6 +23,7 @@ from clusterstudio.data.stacks import CELL, apply, stack
 _HEAD_ROWS = 1000
 _TAIL_ROWS = 200
 _CLUSTER3_ROWS = ("EWEIGHT", "EORDER", "AID")
+_DECIMALS = {"point": r"\.(?!\d{3}\b)\d", "comma": r",(?!\d{3}\b)\d"}
 _SUBTOTAL = r"^[Ss]ub-?[Tt]otal|\S Total$"
 
 
@@ -116,7 +117,10 @@ def _sums_the_rest(grid: Grid, lines: Ints, place: int, body: Body) -> bool:
         values = np.where(np.abs(values) < 1e100, values, 0)
         return values[:, place], np.delete(values, place, axis=1)
 
-    for decimal in ("point", "comma"):
+    written = " ".join(row.cells[j] for row in (own, *body.rows) for j in columns)
+    # A mark with other than three digits after it can only be the decimal one.
+    certain = [m for m in ("point", "comma") if re.search(_DECIMALS[m], written)]
+    for decimal in certain or ("point", "comma"):
         # A few rows show at once that an ordinary row is no total.
         claimed, parts = claimed_and_parts(
             lines[np.r_[:50, -50:0]] if len(lines) > 100 else lines, decimal
@@ -137,7 +141,7 @@ def _interruptions(grid: Grid, lines: Ints, header: Row | None, body: Body) -> l
         return []
     suspect = CELL.str.starts_with("#") | CELL.str.starts_with("//")
     if header and header.cells[0]:
-        suspect |= header.cells[0] == CELL.str.strip_prefix("\ufeff")
+        suspect |= CELL.eq(header.cells[0]) | CELL.eq(f"\ufeff{header.cells[0]}")
     if body.kinds and 0 not in body.kinds:
         suspect |= CELL.str.contains(_SUBTOTAL)
     places = apply(grid.take(lines).to_series(0), suspect).arg_true().to_list()

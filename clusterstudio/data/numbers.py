@@ -1,8 +1,8 @@
 """Text to numbers, once the decimal mark is known."""
 
 from dataclasses import dataclass
+from functools import cache
 
-import numpy as np
 import polars as pl
 
 from clusterstudio.core.arrays import Floats
@@ -31,24 +31,26 @@ class Notation:
 
 @dataclass(frozen=True, eq=False)
 class Parsed:
-    values: Floats  # NaN for gaps and for text; infinities are kept
+    numbers: pl.Series  # null or NaN for gaps and for text; infinities are kept
     spelled: pl.DataFrame  # position, cell, decimal: the numbers that were not plainly written
     strays: pl.DataFrame  # position, cell: text that is neither a number nor a gap
+
+    @property
+    def values(self) -> Floats:
+        return self.numbers.to_numpy()
 
 
 def parse_numbers(cells: pl.Series, notation: Notation) -> Parsed:
     """Nearly all cells are plain; each slower way of reading sees only what is left."""
     first = _plain("point" if notation.exact_points else notation.decimal)
-    found = apply(cells, first)
-    values = found.to_numpy()
+    numbers = apply(cells, first)
     left = pl.DataFrame(schema={"position": pl.get_index_type(), "cell": pl.String})
     spelled = [left.with_columns(decimal=pl.lit(""))]
-    if found.null_count() == cells.null_count():
-        return Parsed(values, spelled[0], left)
+    if numbers.null_count() == cells.null_count():
+        return Parsed(numbers, spelled[0], left)
 
-    positions = (found.is_null() & cells.is_not_null()).arg_true()
+    positions = (numbers.is_null() & cells.is_not_null()).arg_true()
     left = pl.DataFrame({"position": positions, "cell": apply(cells.gather(positions), TIDIED)})
-    values = np.require(values, requirements="W")
     ways = [("", first), (notation.decimal, _spelled(notation.decimal, notation.thousands))]
     if not notation.strict:
         other = spelling.other_mark(notation.decimal)
@@ -58,13 +60,15 @@ def parse_numbers(cells: pl.Series, notation: Notation) -> Parsed:
             break
         found = apply(left["cell"], way)
         read = left.filter(found.is_not_null())
-        values[read["position"].to_numpy()] = found.drop_nulls().to_numpy()
+        if read.height:
+            numbers.scatter(read["position"], found.drop_nulls())
         if decimal:
             spelled.append(read.with_columns(decimal=pl.lit(decimal)))
         left = left.filter(found.is_null() & ~apply(left["cell"], IS_GAP))
-    return Parsed(values, pl.concat(spelled), left)
+    return Parsed(numbers, pl.concat(spelled), left)
 
 
+@cache
 def is_number(decimal: str, thousands: str | None) -> pl.Expr:
     """Whether a tidied cell is a number with these marks."""
     groupings = spelling.groupings_for(decimal, thousands)
@@ -78,6 +82,7 @@ def _plain(decimal: str) -> pl.Expr:
     return pl.when(~CELL.str.contains(".", literal=True)).then(number)
 
 
+@cache
 def _spelled(decimal: str, thousands: str | None) -> pl.Expr:
     marks = {MARK_SIGNS[mark]: "" for mark in spelling.groupings_for(decimal)}
     bare = CELL.str.replace(f"(?:{spelling.FLAG}|{spelling.OTHER_UNIT})$", "")

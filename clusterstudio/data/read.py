@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from clusterstudio.data.notation import survey
 from clusterstudio.data.numbers import Notation, parse_numbers
 from clusterstudio.data.readers.formats import read_any_text, read_bytes
 from clusterstudio.data.readers.memory import draft_of_pandas, table_of_array
+from clusterstudio.data.readers.waiting import waiting_for
 from clusterstudio.data.roles import describe_columns
 from clusterstudio.data.typed import draft_of_columns
 
@@ -33,8 +35,11 @@ def read_file(
     path = Path(path)
 
     def read() -> Work[Draft]:
-        yield Step("Reading", 0.0)
-        return (yield from read_bytes(_contents(path), reading))
+        return (
+            yield from read_bytes(
+                (yield from waiting_for(partial(_contents, path), "Reading", 0.0)), reading
+            )
+        )
 
     table = yield from _table(read(), path.name or str(path), to_cluster)
     return replace(table, path=path)

@@ -39,7 +39,7 @@ _UNITS = (
 _LETTER_UNITS = tuple("mgtlLsh")  # only after a space: 12m may be a code
 UNIT_NAMES = frozenset([*_CURRENCIES, *_UNITS, *_LETTER_UNITS])
 # Any other word after a number is a unit only if most of the column has it.
-OTHER_UNIT = r" [^\W\d_][\w/°%]{0,11}"
+OTHER_UNIT = r" [A-Za-zµ°À-я][A-Za-zµ°À-я0-9/%²³]*"
 # Statistics offices flag a value as provisional, estimated and so on.
 FLAG = r"(?: ?[*†]{1,3}| [bdepru]{1,2}| ?\([a-z]\))"
 FORMULA = '^="([^"]*)"$'  # how exports keep a spreadsheet from changing a cell
@@ -118,9 +118,10 @@ def _either_mark(units: bool) -> str:
 
 
 NUMBER_OR_QUANTITY = _either_mark(units=True)
+_PLAIN = re.compile(r"(?i)[-+]?(?:[0-9]+(?:[.,][0-9]*)?|inf(?:inity)?)")
+_UNSPLIT_CELLS = re.compile(r"[;|\t]|\.[0-9]+,[0-9]+\.")
 _KINDS = {
     _either_mark(units=False): Kind.NUMBER,
-    r"(?i)^[-+]?inf(?:inity)?$": Kind.NUMBER,
     DATE_OR_TIME: Kind.DATE,
     NUMBER_OR_QUANTITY: Kind.QUANTITY,
 }
@@ -137,4 +138,9 @@ def kind_of(cell: str) -> Kind:
     cell = plain_signs(cell)
     if cell.lower() in GAPS_AMONG_NUMBERS:
         return Kind.GAP if cell else Kind.EMPTY
+    # The commonest cells are settled without the long patterns, which are slow to compile.
+    if _PLAIN.fullmatch(cell):
+        return Kind.NUMBER
+    if not re.search("[0-9]", cell) or _UNSPLIT_CELLS.search(cell):
+        return Kind.TEXT
     return next((kind for pattern, kind in _KINDS.items() if re.match(pattern, cell)), Kind.TEXT)

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-import numpy as np
 import polars as pl
 
 from clusterstudio.core.errors import ReadError
@@ -76,11 +75,12 @@ def _plainly_typed(column: pl.Series) -> tuple[pl.Series, bool]:
     """Numbers as Int64 or Float64 with null for gaps, and whether any was infinite."""
     dtype = column.dtype
     if dtype.is_float() or dtype.is_decimal():
-        values = (column if dtype == pl.Float64 else column.cast(pl.Float64)).to_numpy()
-        infinite = np.isinf(values)
-        if infinite.any():
-            values = np.where(infinite, np.nan, values)
-        return number_columns([column.name], values[None])[0], bool(infinite.any())
+        numbers = column if dtype == pl.Float64 else column.cast(pl.Float64)
+        has_infinity = False
+        if not numbers.is_finite().all():
+            has_infinity = numbers.is_infinite().any()
+            numbers = numbers.set(numbers.is_infinite() | numbers.is_nan(), None)
+        return _whole_if_it_can_be(numbers), has_infinity
     if dtype.is_integer() and dtype != pl.Int64:
         whole = column.cast(pl.Int64, strict=False)
         return whole if whole.null_count() == column.null_count() else column.cast(pl.String), False
@@ -92,6 +92,13 @@ def _plainly_typed(column: pl.Series) -> tuple[pl.Series, bool]:
     ):
         return as_text(column), False
     return column, False
+
+
+def _whole_if_it_can_be(numbers: pl.Series) -> pl.Series:
+    first = numbers.first()
+    if isinstance(first, float) and not first.is_integer():
+        return numbers
+    return number_columns([numbers.name], numbers)[0]
 
 
 def as_text(column: pl.Series) -> pl.Series:

@@ -10,7 +10,7 @@ from clusterstudio.core.steps import Step, Work
 T = TypeVar("T")
 
 
-def waiting_for(call: Callable[[], T], stage: str) -> Work[T]:
+def waiting_for(call: Callable[[], T], stage: str, progress: float | None = None) -> Work[T]:
     """If the work is stopped, the call runs to its end unheeded."""
     answer: Future[T] = Future()
 
@@ -22,7 +22,8 @@ def waiting_for(call: Callable[[], T], stage: str) -> Work[T]:
 
     thread = threading.Thread(target=run, name="reader", daemon=True)
     thread.start()
+    yield Step(stage, progress)
     while thread.is_alive():
-        yield Step(stage)
         thread.join(0.05)
+        yield Step(stage, progress)
     return answer.result()
