@@ -54,13 +54,13 @@ class LabelOptions:
     cuts: tuple[int, ...] = option(
         (),
         Counts(),
-        "Other numbers of clusters",
+        "Also at k",
         "Add a column of labels for each of these values of k, such as 2,3,5-8.",
     )
     with_details: bool = option(
         False,
         Switch(),
-        "What the method has for each row",
+        "The method’s own figures",
         "Add what the method has for each row, such as probabilities and uncertainty.",
     )
 

@@ -24,23 +24,31 @@ MOST_ROWS_IN_MEMORY = 10_000
 _CELLS_A_STEP, _TERMS_A_STEP = 400_000, 40_000_000
 
 
-def write_matrix(result: Result, path: Path, rows: Ints) -> Work[None]:
-    """Of those of these table rows that were clustered."""
-    features, is_text = result.features, format_of(path) == TEXT
+def clustered_among(result: Result, rows: Ints, is_text: bool = True) -> Ints:
+    """The feature rows of these table rows, in the order of the file."""
+    features = result.features
     kept = np.flatnonzero(np.isin(features.rows, rows))
     kept = kept[np.argsort(features.rows[kept])]
     if not 2 <= len(kept) <= (MOST_ROWS if is_text else MOST_ROWS_IN_MEMORY):
         raise WriteError(
             f"A distance matrix is written for 2 to {MOST_ROWS:,} rows as CSV, or to "
             f"{MOST_ROWS_IN_MEMORY:,} in other formats, and this one would have {len(kept):,}. "
-            "Choose other rows."
+            "Select other rows."
         )
-    space, names = (
-        space_of(result).take(kept),
-        distinct_row_names(result.table, features.rows[kept]),
-    )
-    writer = _stream if is_text else _write_whole
-    yield from writer(space, names, path, result.table)
+    return kept
+
+
+def write_matrix(result: Result, path: Path, rows: Ints) -> Work[None]:
+    is_text = format_of(path) == TEXT
+    kept = clustered_among(result, rows, is_text)
+    if is_text:
+        yield from _stream(*_rows_named(result, kept), path, result.table)
+    else:
+        yield from write_sheet((yield from matrix_sheet(result, kept)), path)
+
+
+def _rows_named(result: Result, kept: Ints) -> tuple[Space, list[str]]:
+    return space_of(result).take(kept), distinct_row_names(result.table, result.features.rows[kept])
 
 
 def _blocks(space: Space) -> Iterator[tuple[int, Floats]]:
@@ -69,7 +77,8 @@ def _stream(space: Space, names: list[str], path: Path, source: Table) -> Work[N
                 file.write(name + separator.encode() + line.tobytes())
 
 
-def _write_whole(space: Space, names: list[str], path: Path, source: Table) -> Work[None]:
+def matrix_sheet(result: Result, kept: Ints) -> Work[Sheet]:
+    space, names = _rows_named(result, kept)
     matrix = np.empty((len(space), len(space)))
     for start, block in _blocks(space):
         yield Step("Measuring distances", start / len(space))
@@ -77,4 +86,4 @@ def _write_whole(space: Space, names: list[str], path: Path, source: Table) -> W
     corner = free_name("name", {name.casefold() for name in names})
     columns = [pl.Series(name, row) for name, row in zip(names, matrix, strict=True)]
     frame = pl.DataFrame([pl.Series(corner, names), *columns])
-    yield from write_sheet(Sheet("Distances", ("", *names), frame, frame, source), path)
+    return Sheet("Distances", ("", *names), frame, frame, result.table)

@@ -9,8 +9,6 @@ from functools import cache
 from typing import Any, BinaryIO
 
 import polars as pl
-import xlsxwriter
-from xlsxwriter.exceptions import FileCreateError
 
 from clusterstudio.core.errors import WriteError
 from clusterstudio.core.steps import Step, Work
@@ -40,6 +38,9 @@ def check_size(rows: int, columns: int) -> None:
 
 
 def write_workbook(sheets: Sequence[Sheet], file: BinaryIO) -> Work[None]:
+    import xlsxwriter
+    from xlsxwriter.exceptions import FileCreateError
+
     for sheet in sheets:
         check_size(*sheet.cells.shape)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:

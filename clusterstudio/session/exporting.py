@@ -10,12 +10,13 @@ from clusterstudio.core.arrays import Ints
 from clusterstudio.core.errors import WriteError
 from clusterstudio.core.options import Choice, Item, option
 from clusterstudio.core.steps import Work, quietly
+from clusterstudio.core.words import count
 from clusterstudio.export.atomic import check_writable
 from clusterstudio.export.centers import centers_sheet
 from clusterstudio.export.delimited import clipboard_text
 from clusterstudio.export.formats import XLSX, format_of, write_sheet
-from clusterstudio.export.labels import LabelOptions, labelled
-from clusterstudio.export.matrix import write_matrix
+from clusterstudio.export.labels import LabelOptions, cluster_title, labelled
+from clusterstudio.export.matrix import clustered_among, matrix_sheet, write_matrix
 from clusterstudio.export.members import (
     groups_of,
     member_columns,
@@ -31,6 +32,8 @@ from clusterstudio.session.reporting import write_report
 from clusterstudio.session.state import State
 
 TABLES = (".csv", ".xlsx", ".parquet")
+MOST_COPIED_CELLS = 20_000_000
+_BYTES_A_DISTANCE, _GLIMPSED = 19, 30
 MEMBERS_AS = Choice(
     (
         Item("columns", "A column for each cluster", "The names of its rows, side by side."),
@@ -208,8 +211,38 @@ def export(state: State, what: str, choices: Choices, path: Path) -> Work[None]:
         yield from write_sheet((yield from output.sheet(state, choices)), path)
 
 
-def as_text(state: State, what: str, choices: Choices) -> Work[str]:
-    """For the clipboard."""
+def _sheet(state: State, what: str, choices: Choices) -> Work[Sheet]:
     make = OUTPUTS[what].sheet
     assert make is not None
-    return (yield from clipboard_text((yield from make(state, choices))))
+    return make(state, choices)
+
+
+def as_text(state: State, what: str, choices: Choices) -> Work[str]:
+    """For the clipboard."""
+    sheet = yield from _sheet(state, what, choices)
+    if (cells := sheet.cells.height * sheet.cells.width) > MOST_COPIED_CELLS:
+        raise WriteError(
+            f"This table has {cells:,} cells, and at most {MOST_COPIED_CELLS:,} are copied. "
+            "Export it to a file, or copy only a selection."
+        )
+    return (yield from clipboard_text(sheet))
+
+
+def glimpse(state: State, what: str, choices: Choices) -> Work[tuple[Sheet, str]]:
+    """A table's beginning, and its whole size in words."""
+    result, rows = current_run(state).result, _rows(state, choices)
+    if what == "distances":
+        n = len(kept := clustered_among(result, rows))
+        megabytes = _BYTES_A_DISTANCE * n * n / 1e6
+        size = f", about {megabytes:,.0f} MB as CSV" * (megabytes > 1)
+        return (
+            yield from matrix_sheet(result, kept[:_GLIMPSED])
+        ), f"{n:,} × {n:,} distances{size}."
+    if what == "members" and choices.members_as != "columns":
+        groups, sheet = groups_of(result, rows), (yield from _every_label(state, choices))
+        label, first = next(iter(groups.items()))
+        parts = count(len(groups), choices.members_as.removesuffix("s"))
+        return sheet.take(first), f"{parts}. Shown: {cluster_title(label, state.names)}."
+    sheet = yield from _sheet(state, what, choices)
+    size = f"{count(sheet.cells.height, 'row')}, {count(sheet.cells.width, 'column')}"
+    return sheet, f"{size}. As CSV, Excel workbook or Parquet."

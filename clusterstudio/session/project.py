@@ -48,7 +48,7 @@ from clusterstudio.session.state import Document
 
 SUFFIX = ".clusterstudio"
 FORMAT_VERSION = 1
-_DAMAGE = (
+DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError),
     *(LookupError, TypeError, ValueError, AttributeError, AssertionError),
     *(pl.exceptions.PolarsError, pl.exceptions.PanicException),
@@ -76,14 +76,13 @@ def is_project(path: str | os.PathLike[str]) -> bool:
         return False
 
 
-def stored_decisions(document: Document) -> dict[str, Any]:
+def stored_decisions(document: Document, packer: Packer) -> dict[str, Any]:
     """All that the user has decided about the table, as JSON."""
     # Every option, so that a default that changes in a later release changes no project.
-    return Packer().pack(DECISIONS.stored(document) | {"options": document.settings.values()})
+    return packer.pack(DECISIONS.stored(document) | {"options": document.settings.values()})
 
 
-def opened_document(decisions: Any, table: Table, pasted: str | None) -> Document:
-    stored = unpack(decisions, {})
+def opened_document(stored: Mapping[str, Any], table: Table, pasted: str | None) -> Document:
     options = _settings(stored["options"]).given()
     document = DECISIONS.opened(stored, table=table, options=options, pasted=pasted)
     check_document(document)
@@ -103,9 +102,9 @@ def save_project(project: Project, path: str | os.PathLike[str]) -> Work[None]:
     stored = {
         "format": FORMAT_VERSION,
         "written_by": VERSION,
-        "decisions": stored_decisions(project.document),
+        "decisions": stored_decisions(project.document, packer),
         "pasted": project.document.pasted,
-        "colors": None if project.colors is None else project.colors.tolist(),
+        "colors": None if run is None or project.colors is None else project.colors.tolist(),
         "layout": dict(project.layout),
         "table": packer.pack(_stored_table(project.table, path)),
         "run": packer.pack(run and _stored_run(run, path)),
@@ -158,7 +157,7 @@ def open_project(path: str | os.PathLike[str]) -> Work[Project]:
         return _opened_project(stored, bulk, path)
     except ReadError:
         raise
-    except (*_DAMAGE, ClusterStudioError) as error:
+    except (*DAMAGE, ClusterStudioError) as error:
         raise ReadError(_why_unreadable(path, stored)) from error
 
 
@@ -181,7 +180,7 @@ def _order(version: str) -> list[int]:
 
 def _opened_project(stored: Mapping[str, Any], bulk: Mapping[str, Bulk], path: Path) -> Project:
     table = _opened_table(unpack(stored["table"], bulk), path)
-    document = opened_document(stored["decisions"], table, stored["pasted"])
+    document = opened_document(unpack(stored["decisions"], bulk), table, stored["pasted"])
     if stored["run"] is None:
         return Project(document, layout=dict(stored["layout"]))
     run = _opened_run(unpack(stored["run"], bulk), table, path)

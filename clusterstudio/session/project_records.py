@@ -22,6 +22,7 @@ from clusterstudio.pipeline.fitting import Fitted
 from clusterstudio.pipeline.guide import Guide
 from clusterstudio.session.looks import Look
 from clusterstudio.session.naming import Mark
+from clusterstudio.session.pins import Pin
 from clusterstudio.session.state import Document
 
 
@@ -108,6 +109,10 @@ RESULT = Record(
 )
 LOOK = Record(Look, "x y color heights profile measure")
 MARK = Record(Mark, "rows name color")
+PIN = Record(Pin, "title options labels names")
 DECISIONS = Record(
-    Document, "reading about", {"look": LOOK, "marks": MARK}, rebuilt="table options pasted"
+    Document,
+    "reading about",
+    {"look": LOOK, "marks": MARK, "pins": PIN},
+    rebuilt="table options pasted",
 )

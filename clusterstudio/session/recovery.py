@@ -6,11 +6,11 @@ table is written once, and the decisions after each change; the result follows f
 
 import contextlib
 import getpass
-import json
 import os
 import shutil
 import tempfile
 import uuid
+import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,8 +21,8 @@ import psutil
 from clusterstudio.core.errors import ClusterStudioError, ReadError, WriteError
 from clusterstudio.core.steps import Work, quietly
 from clusterstudio.core.table import Table
-from clusterstudio.export.atomic import replacing
 from clusterstudio.session.project import (
+    DAMAGE,
     SUFFIX,
     Project,
     open_project,
@@ -30,9 +30,12 @@ from clusterstudio.session.project import (
     save_project,
     stored_decisions,
 )
+from clusterstudio.session.project_archive import read_bulk, read_document, write_archive
+from clusterstudio.session.project_values import Packer, unpack
 from clusterstudio.session.state import Document
 
-_DECISIONS = "decisions.json"
+_DECISIONS = "decisions.zip"
+_STAGE = "Keeping a spare copy"
 
 
 @dataclass(frozen=True)
@@ -92,15 +95,15 @@ class Recovery:
         assert table is not None
         if self._kept is None or self._kept[0] is not table:
             path = folder / f"{uuid.uuid4().hex}{SUFFIX}"
-            yield from quietly(save_project(Project(document), path), "Keeping a spare copy")
+            yield from quietly(save_project(Project(document), path), _STAGE)
             self._kept = table, path
+        packer = Packer()
         stored = {
             "name": table.name,
             "data": self._kept[1].name,
-            "decisions": stored_decisions(document),
+            "decisions": stored_decisions(document, packer),
         }
-        with replacing(folder / _DECISIONS) as file:
-            file.write(json.dumps(stored).encode())
+        yield from quietly(write_archive(folder / _DECISIONS, stored, packer.bulk), _STAGE)
         for older in set(folder.glob(f"*{SUFFIX}")) - {self._kept[1]}:
             older.unlink(missing_ok=True)
 
@@ -131,21 +134,25 @@ def _abandoned(folder: Path) -> Abandoned | None:
     if not pid.isdecimal() or folder.name.startswith(f"{_owner(int(pid))}-"):
         return None
     try:
-        stored = json.loads((folder / _DECISIONS).read_bytes())
+        with zipfile.ZipFile(folder / _DECISIONS) as archive:
+            stored = read_document(archive)
         return Abandoned(folder, str(stored["name"]), (folder / _DECISIONS).stat().st_mtime)
     except FileNotFoundError:
         shutil.rmtree(folder, ignore_errors=True)
-    except (OSError, ValueError, LookupError, TypeError):
+    except DAMAGE:
         pass
     return None
 
 
 def recovered(work: Abandoned) -> Work[Document]:
     try:
-        stored = json.loads((work.folder / _DECISIONS).read_bytes())
+        with zipfile.ZipFile(work.folder / _DECISIONS) as archive:
+            stored, bulk = read_document(archive), (yield from read_bulk(archive, work.name))
         project = yield from open_project(work.folder / Path(stored["data"]).name)
-        return opened_document(stored["decisions"], project.table, project.document.pasted)
-    except (OSError, ValueError, LookupError, TypeError, ClusterStudioError):
+        return opened_document(
+            unpack(stored["decisions"], bulk), project.table, project.document.pasted
+        )
+    except (*DAMAGE, ClusterStudioError):
         raise ReadError(
             f"The work on {work.name} cannot be brought back: another window has taken it, or "
             "its copy is damaged."

@@ -8,7 +8,6 @@ import numpy as np
 from clusterstudio.analysis.branches import Outline
 from clusterstudio.analysis.profiles import profiles_of
 from clusterstudio.analysis.projection import project
-from clusterstudio.analysis.typical import typical_rows
 from clusterstudio.core.fit import Curve
 from clusterstudio.core.steps import Step, Work, quietly
 from clusterstudio.core.words import count, listing
@@ -18,31 +17,60 @@ from clusterstudio.export.report import Figure, Findings, page
 from clusterstudio.pipeline.cutting import cut_count
 from clusterstudio.pipeline.elbow import ready_curve
 from clusterstudio.pipeline.guide import Guide, guide_for
-from clusterstudio.pipeline.measures import measures
 from clusterstudio.pipeline.methods_paragraph import methods_paragraph
 from clusterstudio.pipeline.recommending import Recommendation
 from clusterstudio.pipeline.run import Run
-from clusterstudio.pipeline.trust import trust_of
-from clusterstudio.pipeline.verdict import Verdict, verdict_for
-from clusterstudio.session.looks import COMPONENT, plane_for
-from clusterstudio.session.state import State
+from clusterstudio.session.inquiries import INQUIRIES
+from clusterstudio.session.looks import COMPONENT, MAP, plane_for
+from clusterstudio.session.state import Finding, State
 
 _STAGE = "Writing the report"
 _TYPICAL_ROWS = 3
 
 
+def with_findings(state: State, *names: str) -> Work[State]:
+    """The state once these inquiries have ended; what the window has found already is kept."""
+    assert state.run is not None
+    run = state.run
+    for name in names:
+        known, inquiry, value = state.finding(name), INQUIRIES[name], None
+        if known and known.has_ended and not known.refusal:
+            continue
+        for item in inquiry.work(state, run):
+            if isinstance(item, Step):
+                yield item
+            else:
+                value = item
+        finding = Finding(inquiry.basis, state.grounds(inquiry.basis), value, has_ended=True)
+        state = replace(state, findings={**state.findings, name: finding})
+    return state
+
+
+def scatter_needs(state: State) -> list[str]:
+    look = state.document.look
+    return ["map"] * any(key.startswith(MAP) for key in (look.x, look.y))
+
+
 def write_report(state: State, run: Run, path: Path) -> Work[None]:
-    """What the window has worked out already is taken from the state."""
-    result, seed = run.result, run.settings.seed
+    result = run.result
     colors = [state.color_of(number) for number in (*range(1, result.k + 1), 0)]
     guide = state.guide or run.fitted.guide
     if guide is None and result.fit.tree is None:
-        guide = yield from quietly(guide_for(run.prepared.problem(seed=seed)), _STAGE)
-    verdict = yield from verdict_for(run.prepared, seed)
-    curve, advice = yield from _curve_and_advice(run, guide, verdict)
-    trust = yield from trust_of(run)
+        guide = yield from quietly(guide_for(run.prepared.problem(seed=run.settings.seed)), _STAGE)
+    needed = ["verdict", "measures", "trust", *scatter_needs(state)]
+    needed += ["typical"] * bool(result.table.name_column)
+    state = yield from with_findings(replace(state, guide=guide), *needed)
+    verdict, trust, measured = map(state.found, ("verdict", "trust", "measures"))
+    curve = ready_curve(run) or next((one for one in measured if isinstance(one, Curve)), None)
+    advice = [one for one in measured if isinstance(one, Recommendation)]
+    sentences = [one.reason for one in advice if verdict.has_groups]
+    if verdict.has_groups and verdict.k != result.k:
+        sentences.append(f"This report shows {count(result.k, 'cluster')}.")
     profiles = yield from profiles_of(result)
-    typical = yield from _typical_rows(run)
+    typical = [
+        listing(map(result.table.row_name, rows[:_TYPICAL_ROWS].tolist()))
+        for rows in (state.found("typical") if result.table.name_column else ())
+    ]
     yield Step(_STAGE)
     drawn = [_scatter(state, run, colors)]
     yield Step(_STAGE)
@@ -56,7 +84,7 @@ def write_report(state: State, run: Run, path: Path) -> Work[None]:
         names=state.names,
         colors=colors,
         has_groups=verdict.has_groups,
-        verdict=[verdict.headline, verdict.sentence, *advice],
+        verdict=[verdict.headline, verdict.sentence, *sentences],
         profiles=profiles,
         checks=trust.sentences,
         silhouettes=trust.silhouette.cluster_means if trust.silhouette else None,
@@ -71,32 +99,12 @@ def write_report(state: State, run: Run, path: Path) -> Work[None]:
         file.write(page(findings).encode())
 
 
-def _curve_and_advice(
-    run: Run, guide: Guide | None, verdict: Verdict
-) -> Work[tuple[Curve | None, list[str]]]:
-    curve, advice, k = ready_curve(run), [], run.result.k
-    for item in measures(run, guide, verdict):
-        if isinstance(item, Step):
-            yield item
-        elif isinstance(item, Curve):
-            curve = curve or item
-        elif isinstance(item, Recommendation) and verdict.has_groups:
-            advice = [item.reason] + [f"This report shows {count(k, 'cluster')}."] * (item.k != k)
-    return curve, advice
-
-
-def _typical_rows(run: Run) -> Work[list[str]]:
-    table = run.result.table
-    if table.name_column is None:
-        return []
-    typical = yield from typical_rows(run.result, run.prepared.space, _TYPICAL_ROWS)
-    return [listing(map(table.row_name, rows.tolist())) for rows in typical]
-
-
 def _scatter(state: State, run: Run, colors: figures.Colors) -> Figure:
     prepared, result = run.prepared, run.result
     projection = state.projection or project(prepared.features, prepared.distance, prepared.space)
-    plane = plane_for(prepared, projection, replace(state.document.look, color=""))
+    tsne = state.found("map")
+    plane = plane_for(prepared, projection, state.document.look, tsne and tsne.coordinates)
+    assert plane is not None
     x, y = (figures.axis_scale(axis.values, axis.label, axis.levels) for axis in (plane.x, plane.y))
     means = plane.means(result.members, result.k)
     caption = "Each point is a row; a numbered ring marks the mean of each group."

@@ -15,6 +15,7 @@ from clusterstudio.pipeline.settings import settings_from, updated
 from clusterstudio.session import project_archive
 from clusterstudio.session.looks import Look
 from clusterstudio.session.naming import Mark
+from clusterstudio.session.pins import Pin
 from clusterstudio.session.project import Project, is_project, open_project, save_project
 from clusterstudio.session.state import Document
 from tests.support import REFERENCE, blobs
@@ -27,7 +28,8 @@ def saved(folder, name="iris.csv", **options):
     source.write_bytes((REFERENCE / "data" / name).read_bytes())
     table, settings = finish(read_file(source)), settings_from(options)
     run = finish(analyse(table, settings))
-    document = Document(table, settings.given(), {"header": True}, **VIEW)
+    pins = (Pin("Before", {"k": 2}, run.result.labels, {1: "One"}),)
+    document = Document(table, settings.given(), {"header": True}, pins=pins, **VIEW)
     project = Project(document, run, np.arange(run.result.k)[::-1], {"sizes": [1, 2]})
     path = folder / "work.clusterstudio"
     finish(save_project(project, path))
@@ -62,7 +64,10 @@ def test_a_project_opens_whole_after_its_source_is_gone(tmp_path, name, options)
     before, path = saved(tmp_path, name, **options)
     after = finish(open_project(path))
     assert after.run.result.summary() == before.run.result.summary()
-    assert replace(after.document, table=before.table) == before.document
+    pin = after.document.pins[0]
+    assert replace(after.document, table=before.table, pins=before.document.pins) == before.document
+    assert (pin.options, pin.names) == ({"k": 2}, {1: "One"})
+    assert np.array_equal(pin.labels, before.run.result.labels)
     assert after.run.settings == before.run.settings
     assert (after.colors.tolist(), after.layout) == (before.colors.tolist(), before.layout)
     assert after.table.cells.equals(before.table.cells)
