@@ -2,11 +2,15 @@
 
 import time
 
+import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from clusterstudio.data.examples import EXAMPLES
+from clusterstudio.data.read import from_memory
+from clusterstudio.pipeline.settings import settings_from
+from clusterstudio.session.state import Document
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -80,3 +84,15 @@ def type_into(editor, text):
     editor.selectAll()
     QTest.keyClicks(editor, text)
     QTest.keyClick(editor, Qt.Key.Key_Return)
+
+
+def open_text(window, text):
+    QApplication.clipboard().setText(text)
+    window.paste()
+    return result(window)
+
+
+def open_values(window, values, waits=True, **options):
+    document = Document(from_memory(np.array(values, float)), settings_from(options).given())
+    window.session.decide(document, saved=document)
+    return result(window) if waits else None
