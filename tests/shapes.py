@@ -114,6 +114,17 @@ def slabs(rng):
     return _stacked(parts)
 
 
+def bars(rng):
+    """Even bars laid at right angles or end to side, with a narrow gap between them."""
+    parts, corner, density = [], np.zeros(2), rng.choice([25, 60])
+    for turn in range(rng.integers(2, 5)):
+        sides = np.roll([rng.uniform(3, 6), rng.uniform(0.7, 1.4)], turn)
+        parts.append(corner + sides * rng.random((int(density * sides.prod()), 2)))
+        along = np.roll([rng.uniform(0, 0.8), 1], turn)
+        corner = corner + sides * along + np.roll([0, rng.uniform(0.3, 0.6)], turn)
+    return _stacked(parts)
+
+
 def necked(rng):
     """Even discs, of which some hang together by a thin line of rows."""
     k, density = rng.integers(3, 8), rng.choice([20, 50])
@@ -121,7 +132,7 @@ def necked(rng):
     parts = [centers[j] + radii[j] * _ball(rng, int(3 * density * radii[j] ** 2)) for j in range(k)]
     points, labels = _stacked(parts)
     nearest = 1 + np.linalg.norm(centers[1:] - centers[0], axis=1).argmin()
-    neck = np.linspace(centers[0], centers[nearest], 25) + rng.normal(0, 0.04, (25, 2))
+    neck = np.linspace(centers[0], centers[nearest], 25) + rng.normal(0, 0.1, (25, 2))
     return np.vstack([points, neck]), np.r_[labels, np.full(25, -1)]
 
 
@@ -178,7 +189,9 @@ def spirals(rng):
 def shell(rng):
     n, d = rng.choice([200, 600]), rng.choice([3, 4])
     outer = rng.normal(size=(n, d))
-    outer *= rng.normal(6, 0.3, (n, 1)) / np.linalg.norm(outer, axis=1, keepdims=True)
+    outer *= rng.normal(6, rng.uniform(0.05, 0.4), (n, 1)) / np.linalg.norm(
+        outer, axis=1, keepdims=True
+    )
     return _stacked([rng.normal(0, rng.uniform(0.3, 0.9), (n, d)), outer])
 
 
@@ -197,7 +210,7 @@ def rated_groups(rng):
 GROUPED = (
     *(few_round, many_round, overlapping, small_table, wide, ellipses, cigars, unequal, long_tails),
     *(own_units, idle_columns, cluttered, slabs, moons, rings, cupped, spirals, shell, chain),
-    *(rated_groups, necked, measured, ring_and_bells),
+    *(rated_groups, bars, necked, measured, ring_and_bells),
 )
 
 

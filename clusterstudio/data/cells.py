@@ -165,8 +165,11 @@ class _Numbers:
 def _in_other_units(spelled: pl.DataFrame, numbers: pl.Series, rows: int) -> Ints:
     """Positions of the numbers whose unit is not their column's usual one."""
     unit = pl.col("unit")
-    with_unit = spelled.with_columns(unit=UNIT).filter(unit != "")
-    if with_unit.is_empty():
+    if spelled.is_empty():
+        return np.zeros(0, int)
+    with_unit = spelled.with_columns(unit=apply(spelled["cell"], UNIT)).drop_nulls("unit")
+    units = with_unit["unit"].unique()
+    if len(units) < 2 and spelling.UNIT_NAMES.issuperset(units):
         return np.zeros(0, int)
     counts = numbers.is_not_null().to_numpy().reshape(-1, rows).sum(axis=1)
     is_shared = 2 * pl.len().over("column", "unit") > pl.Series(counts).gather(with_unit["column"])

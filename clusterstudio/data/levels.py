@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from unicodedata import normalize
 
 import numpy as np
 import polars as pl
 
-from clusterstudio.core.arrays import Floats
+from clusterstudio.core.arrays import Floats, Ints
 from clusterstudio.core.errors import DataError
 from clusterstudio.core.notes import Fix
 from clusterstudio.core.words import count, listing
 
+_SHORT = 2000  # cells, which Python goes through before polars has started
 _BLANK = "(blank)"
 _NOES = {"0", "no", "n", "false", "f", "absent", "none", "negative", "ei", "nein", "non", "falso"}
 # Words of common rating scales, from least to most.
@@ -24,18 +26,33 @@ _RANKED = (
 _RANKS = {word: rank for rank, word in enumerate(_RANKED.split(","))}
 
 
-def _texts(column: pl.Series) -> pl.Series:
+def _coded(column: pl.Series) -> tuple[list[str], Ints]:
+    """The different texts, with "" for a gap, and each cell's place among them."""
     if column.dtype.is_float():
-        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    return column.cast(pl.String).str.strip_chars().replace("", None)
+        column = column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    elif column.dtype != pl.String:
+        column = column.cast(pl.String)
+    if len(column) > _SHORT:
+        column = column.fill_null("")
+        texts = column.unique().to_list()
+        codes = column.cast(pl.Enum(texts)).to_physical().to_numpy()
+    else:
+        places: dict[str, int] = {}
+        codes = np.array(
+            [places.setdefault(cell or "", len(places)) for cell in column.to_list()], int
+        )
+        texts = list(places)
+    return [text.strip() for text in texts], codes
 
 
+@lru_cache(maxsize=1024)
 def folded(level: str) -> str:
     """What 'Male', 'male ' and 'MALE.' have in common."""
     words = " ".join(normalize("NFKC", level).casefold().split())
     return words[:-1] if words.endswith(".") and words[-2:-1].isalpha() else words
 
 
+@lru_cache(maxsize=1024)
 def _natural_key(level: str) -> list[tuple[float, str]]:
     """Sorts 2 before 10, and '5-9 years' before '10-14 years'."""
     parts = re.findall(r"((?:^-)?\d+(?:\.\d+)?)|(\D+)", level.lower())
@@ -46,8 +63,9 @@ def find_levels(
     column: pl.Series, role: str, order: str | None = None, gap_codes: Sequence[float] = ()
 ) -> tuple[str, ...]:
     """The different values, 'Male' and 'male ' being one, in an order that no shuffle changes."""
-    tally = _texts(column).rename("level").value_counts().rows()
-    gaps = {None, *(f"{code:.15g}" for code in gap_codes)}
+    texts, codes = _coded(column)
+    tally = zip(texts, np.bincount(codes).tolist(), strict=True)
+    gaps = {"", *(f"{code:.15g}" for code in gap_codes)}
     spellings: dict[str, str] = {}
     for _, level in sorted((-times, level) for level, times in tally if level not in gaps):
         spellings.setdefault(folded(level), level)
@@ -91,7 +109,7 @@ def _no_first(name: str, levels: list[str], by_frequency: list[str], role: str) 
 def level_numbers(column: pl.Series, levels: Sequence[str]) -> Floats:
     """NaN for a gap, and for a value that is none of the levels."""
     numbers = {folded(level): float(number) for number, level in enumerate(levels)}
-    texts = _texts(column)
-    written = {text: numbers.get(folded(text)) for text in texts.drop_nulls().unique()}
-    found = texts.replace_strict(written, default=None, return_dtype=pl.Float64).to_numpy()
-    return np.where(texts.is_null(), 0.0, found) if _BLANK in levels[:1] else found
+    if _BLANK in levels[:1]:
+        numbers[""] = 0.0
+    texts, codes = _coded(column)
+    return np.array([numbers.get(folded(text), np.nan) for text in texts])[codes]

@@ -14,10 +14,11 @@ TIDIED = (
     CELL.str.replace_many(spelling.LOOKALIKES).str.strip_chars().str.replace(spelling.FORMULA, "$1")
 )
 IS_GAP = CELL.str.to_lowercase().is_in(spelling.GAPS_AMONG_NUMBERS)  # of a tidied cell
+_BESIDE_DIGITS = CELL.str.strip_chars("0123456789.,' +-()*†")
 UNIT = (
-    CELL.str.replace(f"{spelling.FLAG}$", "")
-    .str.replace_all(r"[0-9.,' +()-]+(?:[eED][-+]?[0-9]+)?", "")
-    .str.replace(r"(\w\w)s$", "$1")  # 1 day, 2 days
+    pl.when(~_BESIDE_DIGITS.str.contains(f"^(?:{spelling.FLAG_LETTERS}|[ED])?$")).then(
+        _BESIDE_DIGITS.str.replace("([a-z]{2})s$", "$1")
+    )  # 1 day, 2 days
 )
 
 

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +20,9 @@ from clusterstudio.data.notation import survey
 from clusterstudio.data.numbers import Notation, parse_numbers
 from clusterstudio.data.readers.formats import read_any_text, read_bytes
 from clusterstudio.data.readers.memory import draft_of_pandas, table_of_array
-from clusterstudio.data.readers.waiting import waiting_for
 from clusterstudio.data.roles import describe_columns
 from clusterstudio.data.typed import draft_of_columns
+from clusterstudio.data.waiting import promptly
 
 GUESSED = Reading()
 
@@ -35,13 +34,10 @@ def read_file(
     path = Path(path)
 
     def read() -> Work[Draft]:
-        return (
-            yield from read_bytes(
-                (yield from waiting_for(partial(_contents, path), "Reading", 0.0)), reading
-            )
-        )
+        yield Step("Reading", 0.0)
+        return (yield from read_bytes(_contents(path), reading))
 
-    table = yield from _table(read(), path.name or str(path), to_cluster)
+    table = yield from promptly(_table(read(), path.name or str(path), to_cluster))
     return replace(table, path=path)
 
 
@@ -49,7 +45,7 @@ def read_text(text: str, name: str = "Clipboard", reading: Reading = GUESSED) ->
     yield Step("Reading", 0.0)
     data = text.removeprefix("\ufeff").encode(errors="replace")
     work = read_any_text(data, replace(reading, encoding=None))
-    return (yield from _table(work, name, to_cluster=True))
+    return (yield from promptly(_table(work, name, to_cluster=True)))
 
 
 def from_memory(data: Any, reading: Reading = GUESSED) -> Table:

@@ -185,9 +185,10 @@ def _is_class_code(values: Ints, heading: str) -> bool:
 
 def _text_verdict(column: pl.Series, heading: str) -> Verdict:
     filled = len(column) - column.null_count()
-    distinct = column.n_unique() - column.has_nulls()
+    levels = column.unique()
+    distinct = len(levels) - (filled < len(column))
     if 1 < distinct <= _FEW_SPELLINGS:
-        distinct = len({folded(str(level)) for level in column.unique() if level is not None})
+        distinct = len({folded(str(level)) for level in levels.to_list() if level is not None})
     if distinct == 1 and column.has_nulls() and str(column.drop_nulls()[0]) in _TICKS:
         return Verdict("asymmetric")
     if distinct == 1:

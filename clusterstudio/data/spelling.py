@@ -41,7 +41,8 @@ UNIT_NAMES = frozenset([*_CURRENCIES, *_UNITS, *_LETTER_UNITS])
 # Any other word after a number is a unit only if most of the column has it.
 OTHER_UNIT = r" [A-Za-zµ°À-я][A-Za-zµ°À-я0-9/%²³]*"
 # Statistics offices flag a value as provisional, estimated and so on.
-FLAG = r"(?: ?[*†]{1,3}| [bdepru]{1,2}| ?\([a-z]\))"
+FLAG_LETTERS = "[bdepru]{1,2}"
+FLAG = rf"(?: ?[*†]{{1,3}}| {FLAG_LETTERS}| ?\({FLAG_LETTERS}\))"
 FORMULA = '^="([^"]*)"$'  # how exports keep a spreadsheet from changing a cell
 UNIT_SIGNS = "".join(sorted(set("".join(UNIT_NAMES))))
 
@@ -119,7 +120,7 @@ def _either_mark(units: bool) -> str:
 
 NUMBER_OR_QUANTITY = _either_mark(units=True)
 _PLAIN = re.compile(r"(?i)[-+]?(?:[0-9]+(?:[.,][0-9]*)?|inf(?:inity)?)")
-_UNSPLIT_CELLS = re.compile(r"[;|\t]|\.[0-9]+,[0-9]+\.")
+_UNSPLIT_CELLS = re.compile(r"[;|\t]|\.[0-9]+,[0-9]+\.|[0-9],[A-Za-z]|[A-Za-z],[0-9]")
 _KINDS = {
     _either_mark(units=False): Kind.NUMBER,
     DATE_OR_TIME: Kind.DATE,

@@ -25,6 +25,8 @@ class Flow(NamedTuple):
     # dearest first. Some may have left since; an empty list is filled when it is next needed.
     movers: NDArray  # (k, k, room)
     lengths: NDArray  # (k, k)
+    steps: NDArray  # (k + 1, k + 1) what the cheapest move from one node to another costs
+    is_stale: NDArray  # (k,) the cluster's members have changed since its steps were found
 
 
 def flow(costs: NDArray, prices: NDArray, labels: NDArray, least: int, most: int) -> Flow:
@@ -37,11 +39,25 @@ def flow(costs: NDArray, prices: NDArray, labels: NDArray, least: int, most: int
     after, before = np.tile(np.arange(n + k, dtype=np.int32), (2, 1))
     _link_all(labels, after, before)
     lists = np.empty((k, k, list_room(n, k)), np.int32), np.zeros((k, k), np.int32)
-    return Flow(costs, prices, labels, quota, excess, after, before, *lists)
+    steps = np.full((k + 1, k + 1), np.inf)
+    return Flow(
+        costs, prices, labels, quota, excess, after, before, *lists, steps, np.ones(k, bool)
+    )
 
 
 def list_room(n: int, k: int) -> int:
     return max(int(np.sqrt(n / k) / 2), 1)
+
+
+@exact_kernel
+def cheapest_clusters(costs: NDArray, prices: NDArray, start: int, labels: NDArray) -> None:
+    """For as many rows from `start` on as there are labels; the first cluster on a tie."""
+    lowest = np.empty(len(labels))
+    for c in range(len(costs)):
+        line, price = costs[c, start:], prices[c]
+        for i in range(len(labels)):
+            if c == 0 or line[i] + price < lowest[i]:
+                labels[i], lowest[i] = c, line[i] + price
 
 
 @exact_kernel
@@ -94,7 +110,11 @@ def _refresh(flow: Flow, a: int) -> None:
                     if length == movers.shape[2]:
                         dearest = costs[b, movers[a, b, 0]] - costs[a, movers[a, b, 0]]
                 row = np.uint32(after[row])
-        flow.lengths[a, b] = length
+        flow.lengths[a, b], flow.steps[a, b] = length, np.inf
+        if length:
+            cheapest = movers[a, b, length - 1]
+            flow.steps[a, b] = costs[b, cheapest] - costs[a, cheapest]
+    flow.is_stale[a] = False
 
 
 @exact_kernel
@@ -102,6 +122,7 @@ def _move(flow: Flow, row: int, a: int) -> None:
     costs, movers, after, before = flow.costs, flow.movers, flow.after, flow.before
     after[before[row]], before[after[row]] = after[row], before[row]
     _link(after, before, row, len(flow.labels) + a)
+    flow.is_stale[flow.labels[row]] = flow.is_stale[a] = True
     flow.labels[row] = a
     for b in range(len(costs)):
         length = np.int64(flow.lengths[a, b])
@@ -115,40 +136,38 @@ def _move(flow: Flow, row: int, a: int) -> None:
 def augment(flow: Flow, least: int, most: int, paths: int) -> bool:
     """Send one row along each of so many shortest paths; whether the assignment is then done."""
     costs, prices, quota, excess = flow.costs, flow.prices, flow.quota, flow.excess
-    k = len(costs)
-    reach, settled = np.empty(k + 1), np.empty(k + 1, np.bool_)
-    came_from, carried = np.empty(k + 1, np.int64), np.empty(k + 1, np.int64)
+    k, steps = len(costs), flow.steps
+    # `waiting` is `reach` for the nodes that are not settled, and infinite for those that are.
+    reach, waiting, came_from = np.empty(k + 1), np.empty(k + 1), np.empty(k + 1, np.int64)
     for _ in range(paths):
         source = np.int64(0)  # a plain 0 would have its callees compiled a second time
         for node in range(k + 1):
-            reach[node], settled[node] = np.inf, False
+            reach[node] = waiting[node] = np.inf
             source = node if excess[node] > excess[source] else source
         if excess[source] <= 0:
             return True
+        for node in range(k):
+            steps[node, k] = 0.0 if quota[node] < most else np.inf
+            steps[k, node] = 0.0 if quota[node] > least else np.inf
         a, reach[source] = source, 0.0
         while excess[a] >= 0:
-            settled[a], closest = True, np.int64(-1)
-            if a < k:
+            if a < k and flow.is_stale[a]:
                 _refresh(flow, a)
+            waiting[a], here, price, onward = np.inf, reach[a], prices[a], steps[a]
             for b in range(k + 1):
-                if settled[b]:
-                    continue
-                row, step = -1, np.inf
-                if a == k or b == k:
-                    step = 0.0 if (quota[b] > least if a == k else quota[a] < most) else np.inf
-                elif flow.lengths[a, b]:
-                    row = flow.movers[a, b, flow.lengths[a, b] - 1]
-                    step = costs[b, row] - costs[a, row]
-                step = reach[a] + max(step + prices[b] - prices[a], 0.0)
+                # No step is negative, so a settled node is never reached sooner.
+                step = onward[b] + prices[b] - price
+                step = here + (step if step > 0 else 0.0)
                 if step < reach[b]:
-                    reach[b], came_from[b], carried[b] = step, a, row
-                if closest < 0 or reach[b] < reach[closest]:
-                    closest = b
-            a = closest
-            if not reach[a] < np.inf:
+                    reach[b], waiting[b], came_from[b] = step, step, a
+            nearest = np.inf
+            for b in range(k + 1):
+                if waiting[b] < nearest:
+                    a, nearest = b, waiting[b]
+            if nearest == np.inf:
                 raise ValueError("the sizes cannot be met")
         for node in range(k + 1):
-            if settled[node]:
+            if reach[node] < reach[a]:
                 prices[node] += reach[a] - reach[node]
         excess[source] -= 1
         excess[a] += 1
@@ -158,6 +177,7 @@ def augment(flow: Flow, least: int, most: int, paths: int) -> bool:
             elif came_from[a] == k:
                 quota[a] -= 1
             else:
-                _move(flow, carried[a], a)
+                giver = came_from[a]
+                _move(flow, np.int64(flow.movers[giver, a, flow.lengths[giver, a] - 1]), a)
             a = came_from[a]
     return False

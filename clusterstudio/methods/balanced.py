@@ -127,7 +127,7 @@ def _cost_note(descent: LimitedAlternation, objective: float, plain: float, size
 
 def _bytes(problem: Problem, sizes: Sizes) -> int:
     n, k = len(problem.space), problem.k or 1
-    return max(8 * n * k + 4 * k * k * (list_room(n, k) + 1), start_bytes(problem, sizes))
+    return max(8 * n * k + 4 * k * k * (list_room(n, k) + 3), start_bytes(problem, sizes))
 
 
 BALANCED = replace(

@@ -4,7 +4,7 @@ import numpy as np
 
 from clusterstudio.core.arrays import Floats, Ints
 from clusterstudio.core.steps import Step, Work
-from clusterstudio.kernels.transport import Flow, augment, flow
+from clusterstudio.kernels.transport import Flow, augment, cheapest_clusters, flow
 from clusterstudio.methods.nearest import in_waves
 from clusterstudio.methods.pacing import portions
 
@@ -41,8 +41,8 @@ def _at_prices(costs: Floats, least: int, most: int, prices: Floats, stage: str)
     labels = np.empty(n, np.int32)
 
     def cheapest(start: int, stop: int) -> None:
-        labels[start:stop] = (costs[:, start:stop] + prices[:k, None]).argmin(axis=0)
+        cheapest_clusters(costs, prices, start, labels[start:stop])
 
-    yield from in_waves(cheapest, n, 30 * k, stage)
+    yield from in_waves(cheapest, n, 6 * k, stage)
     yield Step(stage)
     return flow(costs, prices, labels, least, most)

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 
 _SECONDS = 0.025
+_MOST = 2**40  # a kernel that keeps stopping early would else be asked for more than it can count
 
 
 def portions(first: int = 16) -> Iterator[int]:
@@ -13,7 +14,7 @@ def portions(first: int = 16) -> Iterator[int]:
         began = time.perf_counter()
         yield count
         taken = max(time.perf_counter() - began, 1e-6)
-        count = max(1, int(count * min(3.0, _SECONDS / taken)))
+        count = min(max(1, int(count * min(3.0, _SECONDS / taken))), _MOST)
 
 
 def spans(stop: int, first: int = 16) -> Iterator[tuple[int, int]]:

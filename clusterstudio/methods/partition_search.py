@@ -17,6 +17,7 @@ from clusterstudio.methods.partition_starts import starting_centers
 from clusterstudio.methods.regrouping import regrouped_starts, regrouping_work
 
 BUDGET = 100_000_000  # the work that failed attempts may take, counting one pass for each
+WHOLE_BUDGET = 120 * BUDGET  # the same for all attempts, however well they do
 ATTEMPTS_A_START = 6
 SAMPLE_ROWS = 4000
 SAMPLE_ROWS_A_CLUSTER = 100
@@ -37,7 +38,8 @@ def improve(descent: Descent, best: Outcome, rng: np.random.Generator) -> Work[O
     k, patience = descent.k, _patience(descent)
     iterations, failures, gains = best.iterations, 0, 0
     at_once, moves = max(k // 12, 1), None
-    for attempt in range(4 * patience + k // 4 if k > 1 else 0):
+    affordable = max(int(WHOLE_BUDGET / descent.attempt_work), 4)
+    for attempt in range(min(4 * patience + k // 4, affordable) if k > 1 else 0):
         if failures >= patience or best.objective == 0:
             break
         if attempt and not moves:

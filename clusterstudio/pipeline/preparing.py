@@ -14,11 +14,14 @@ from clusterstudio.data.gaps import FILL_IN
 from clusterstudio.data.prepare import prepare
 from clusterstudio.data.prepare_matrix import prepare_matrix
 from clusterstudio.data.transposing import transposed
+from clusterstudio.data.waiting import promptly
 from clusterstudio.distances.catalogue import DISTANCES
 from clusterstudio.distances.pairs import undefined_pair
 from clusterstudio.distances.space import Distance, Space
 from clusterstudio.methods.method import Problem
 from clusterstudio.pipeline.settings import Settings
+
+_MANY_CELLS = 200_000
 
 
 @dataclass(frozen=True)
@@ -83,6 +86,12 @@ def recipe_for(table: Table, settings: Settings) -> Recipe:
 
 
 def rows_in_space(source: Table, recipe: Recipe) -> Work[Prepared]:
+    work = _rows_in_space(source, recipe)
+    return promptly(work) if source.n_rows * len(source.columns) > _MANY_CELLS else work
+
+
+def _rows_in_space(source: Table, recipe: Recipe) -> Work[Prepared]:
+    yield Step("Preparing the columns")
     asked, distance = recipe.preparation, DISTANCES[recipe.distance]
     table = with_row_names(source, asked)
     if distance.family == "given":

@@ -66,7 +66,7 @@ def expected_seconds(prepared: Prepared, settings: Settings) -> float:
             return n * 3e-6 + n * min(n, 64 * math.exp(min(d, 50) / 1.9)) * 2 * pair
         return all_pairs * (4 if settings.method == "divisive" else 1)
     if settings.method == "kmedoids":
-        return all_pairs
+        return all_pairs * k
     if settings.method == "kmeans":
         return n * k * pair * 300
     return n * k * pair * 3_000

@@ -56,9 +56,12 @@ def two_stage_fit(problem: Problem, method: Method, parameters: Any, size: int) 
         fit = yield from quietly(method.run(sample, scaled), "Clustering a sample")
         fit = yield from _carried_over(fit, problem, rows)
         how = f"the clusters were found in a sample of {len(rows):,} rows"
-    sizes = " Limits on sizes hold only roughly." if method.splits_identical_rows else ""
-    note = Note(f"An approximation: {how}, and all {n:,} rows then labelled.{sizes}", [_EXACT])
-    return replace(fit, notes=(note, *fit.notes))
+    text = f"An approximation: {how}, and all {n:,} rows then labelled."
+    if fit.model is not None:
+        text += " The BIC is that of the sample."
+    if method.splits_identical_rows:
+        text += " Limits on sizes hold only roughly."
+    return replace(fit, notes=(Note(text, [_EXACT]), *fit.notes))
 
 
 def _sample(

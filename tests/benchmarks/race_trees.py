@@ -105,25 +105,38 @@ def single(name, n, d, target, make=groups):
     return Race(name, work, "quitefastmst", data, ours, theirs, same_heights, target)
 
 
-def density(name, n, d, target, make=groups, min_size=100, neighbours=5):
-    def ours(values):  # the peer does not count a row among its own neighbours
+def density(name, n, d, target, make=groups, peer="fast_hdbscan", min_size=100, neighbours=5):
+    def ours(values):
         options = {"min_size": min_size, "min_samples": neighbours + 1, "scale": "none"}
-        return clusterstudio.cluster(values, "hdbscan", **options).labels
+        result = clusterstudio.cluster(values, "hdbscan", **options)
+        return result.labels, result.fit.tree.linkage[:, 2]
 
-    def theirs(values):
+    def fast_hdbscan(values):  # it does not count a row among its own neighbours
         from fast_hdbscan import HDBSCAN
 
-        return HDBSCAN(min_cluster_size=min_size, min_samples=neighbours).fit(values).labels_
+        model = HDBSCAN(min_cluster_size=min_size, min_samples=neighbours).fit(values)
+        return model.labels_, model._single_linkage_tree[:, 2]
+
+    def scikit_learn(values):  # for many columns, where the other turns approximate
+        from sklearn.cluster import HDBSCAN
+
+        model = HDBSCAN(min_size, neighbours + 1, copy=True).fit(values)
+        return model.labels_, model._single_linkage_tree_["value"]
+
+    theirs = fast_hdbscan if peer == "fast_hdbscan" else scikit_learn
 
     def with_peer_compiled():
         theirs(groups(1_000, d, K))
         return make(n, d, K)
 
     def agree(ours, theirs):
-        return adjusted_rand(ours, theirs) > 0.95
+        """The highest links, to single precision; the labels too, unless ties decide them."""
+        highest = [np.sort(links)[-500:] for _, links in (ours, theirs)]
+        same_labels = make is ratings or adjusted_rand(ours[0], theirs[0]) > 0.95
+        return same_labels and np.allclose(*highest, rtol=1e-2 if make is widening else 1e-5)
 
     work = described("HDBSCAN", make, n, d)
-    return Race(name, work, "fast_hdbscan", with_peer_compiled, ours, theirs, agree, target)
+    return Race(name, work, peer, with_peer_compiled, ours, theirs, agree, target)
 
 
 RACES = [
@@ -134,14 +147,14 @@ RACES = [
     merging("complete", "complete", 20_000, 10, 3),
     single("single-100k", 100_000, 10, 2),
     density("hdbscan-100k", 100_000, 10, 2),
-    *(merging(f"hard-ward-{make.__name__}", "ward", 10_000, 10, 1, make) for make in HARD),
-    *(merging(f"hard-average-{make.__name__}", "average", 8_000, 10, 1, make) for make in HARD),
-    *(single(f"hard-single-{make.__name__}", 30_000, 10, 1, make) for make in HARD),
-    *(density(f"hard-hdbscan-{make.__name__}", 30_000, 10, 1, make) for make in HARD),
-    merging("hard-ward-columns", "ward", 5_000, 200, 1),
-    merging("hard-average-columns", "average", 5_000, 200, 1),
-    single("hard-single-columns", 10_000, 50, 1),
-    density("hard-hdbscan-columns", 10_000, 50, 1),
+    *(merging(f"hard-ward-{make.__name__}", "ward", 6_000, 10, 1, make) for make in HARD),
+    *(merging(f"hard-average-{make.__name__}", "average", 4_000, 10, 1, make) for make in HARD),
+    *(single(f"hard-single-{make.__name__}", 20_000, 10, 1, make) for make in HARD),
+    *(density(f"hard-hdbscan-{make.__name__}", 10_000, 10, 1, make) for make in HARD),
+    merging("hard-ward-columns", "ward", 3_000, 200, 1),
+    merging("hard-average-columns", "average", 3_000, 200, 1),
+    single("hard-single-columns", 6_000, 50, 1),
+    density("hard-hdbscan-columns", 4_000, 50, 1, peer="scikit-learn"),
 ]
 
 

@@ -9,7 +9,7 @@ from scipy.spatial.distance import pdist, squareform
 
 from clusterstudio import ClusterStudioError
 from clusterstudio.core.steps import finish
-from clusterstudio.methods import ward
+from clusterstudio.methods import pacing, ward
 from tests.methods.trees import (
     MANY,
     assert_same_tree,
@@ -166,3 +166,9 @@ def test_ward_and_single_hold_no_matrix(options):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 2_000 * len(rows)  # a triangle would be 32,000 bytes a row
+
+
+def test_a_long_run_of_quick_steps_does_not_overflow_the_pace(monkeypatch):
+    monkeypatch.setattr(pacing, "_SECONDS", 1e6)
+    rows = np.arange(4_000.0) ** 2
+    assert linkage_of(rows, linkage="centroid")[-1, 3] == len(rows)

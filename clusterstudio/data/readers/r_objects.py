@@ -5,7 +5,6 @@ does no harm.
 """
 
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 import polars as pl
@@ -19,7 +18,6 @@ from clusterstudio.data.draft import Draft
 from clusterstudio.data.limits import check_shape
 from clusterstudio.data.matrix import matrix_draft
 from clusterstudio.data.readers.sheets import read_one_of
-from clusterstudio.data.readers.waiting import waiting_for
 from clusterstudio.data.typed import category, draft_of_columns
 
 _VECTORS = (RObjectType.LGL, RObjectType.INT, RObjectType.REAL, RObjectType.STR)
@@ -27,8 +25,7 @@ _VECTORS = (RObjectType.LGL, RObjectType.INT, RObjectType.REAL, RObjectType.STR)
 
 def read(data: bytes, reading: Reading) -> Work[Draft]:
     is_workspace = data.startswith(b"RD")
-    parse = partial(parse_data, data, extension=".rda" if is_workspace else ".rds")
-    parsed = yield from waiting_for(parse, "Reading R objects")
+    parsed = parse_data(data, extension=".rda" if is_workspace else ".rds")
     top = _Value(parsed.object, reading.encoding or parsed.extra.encoding or "utf-8")
     if top.is_table:
         return (yield from _draft(top, reading))

@@ -12,7 +12,6 @@ from clusterstudio.core.reading import Reading
 from clusterstudio.core.steps import Step, Work
 from clusterstudio.data.draft import Draft
 from clusterstudio.data.limits import check_shape
-from clusterstudio.data.readers.waiting import waiting_for
 from clusterstudio.data.typed import as_text, category, draft_of_columns
 
 
@@ -33,7 +32,7 @@ def _read(reader: Callable[..., Any], data: bytes, reading: Reading) -> Work[Dra
 
     _, meta = load(metadataonly=True)
     check_shape(meta.number_rows or 0, meta.number_columns)
-    frame, meta = yield from waiting_for(load, "Reading rows")
+    frame, meta = load()
     columns, roles, originals = [], {}, {}
     for j, written in enumerate(frame):
         if j % 100 == 0:

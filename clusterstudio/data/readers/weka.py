@@ -1,7 +1,6 @@
 """Weka's ARFF files."""
 
 import re
-from functools import partial
 
 import arff
 import polars as pl
@@ -10,7 +9,6 @@ from clusterstudio.core.errors import ReadError
 from clusterstudio.core.reading import Reading
 from clusterstudio.core.steps import Work
 from clusterstudio.data.draft import Draft
-from clusterstudio.data.readers.waiting import waiting_for
 from clusterstudio.data.typed import category, draft_of_columns
 
 _ATTRIBUTE = r"""(?im)^[ \t]*@attribute[ \t]+('[^']*'|"[^"]*"|[^\s{]+)[ \t]*(.*?)[ \t\r]*$"""
@@ -32,7 +30,7 @@ def read(data: bytes, reading: Reading) -> Work[Draft]:
         )
     text = re.sub(r"(?im)^[ \t]*@relation\b.*", "@relation table", text, count=1)
     try:
-        parsed = yield from waiting_for(partial(arff.loads, text), "Reading rows")
+        parsed = arff.loads(text)
     except arff.ArffException as fault:
         raise ReadError(f"It is not valid ARFF, or is cut short. {fault}") from None
     columns, originals = [], {}

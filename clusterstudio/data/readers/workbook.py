@@ -17,7 +17,6 @@ from clusterstudio.data.grid import Grid
 from clusterstudio.data.limits import check_shape, fits_memory
 from clusterstudio.data.readers.delimited import read_delimited
 from clusterstudio.data.readers.sheets import read_one_of
-from clusterstudio.data.readers.waiting import waiting_for
 from clusterstudio.data.readers.wrapped import text_in_one_column
 from clusterstudio.data.stacks import batches, spread, stack, unstack
 from clusterstudio.data.tabulate import tabulate
@@ -29,18 +28,20 @@ _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>')
 
 def read(data: bytes, reading: Reading) -> Work[Draft]:
     if data.startswith(b"PK"):
-        yield from waiting_for(partial(_check_extents, data), "Opening the workbook")
-    book = yield from waiting_for(partial(fastexcel.read_excel, data), "Opening the workbook")
+        _check_extents(data)
+    book = fastexcel.read_excel(data)
 
     def read_sheet(sheet: str) -> Work[Draft]:
         load = partial(book.load_sheet, sheet, header_row=None, skip_rows=0)
         # As text, numbers are rounded to nine decimals; as numbers, text is lost. It takes both.
         stage = f"Reading {quoted(sheet)}"
-        texts = yield from waiting_for(lambda: load(dtypes="string").to_polars(), stage)
+        yield Step(stage, 0.0)
+        texts = load(dtypes="string").to_polars()
         if texts.is_empty():
             raise ReadError(f"The sheet {quoted(sheet)} is empty.")
         check_shape(*texts.shape)
-        numbers = yield from waiting_for(lambda: load(dtypes="float").to_polars(), stage)
+        yield Step(stage, 0.0)
+        numbers = load(dtypes="float").to_polars()
         columns = []
         for names in batches(texts.columns, texts.height):
             yield Step(stage, 0.5 * len(columns) / texts.width)
@@ -50,7 +51,7 @@ def read(data: bytes, reading: Reading) -> Work[Draft]:
         exact_points = True
         if _may_hold_typed_thousands(shown):
             # Only a cell that is stored as a number has a truth value.
-            stored = yield from waiting_for(lambda: load(dtypes="boolean").to_polars(), stage)
+            stored = load(dtypes="boolean").to_polars()
             is_stored = stack(stored.get_columns()).is_not_null()
             exact_points = not stack(columns).filter(~is_stored).str.contains(_THOUSANDS).any()
         grid = Grid(shown, exact_points=exact_points)
