@@ -33,6 +33,7 @@ _AUTO_DISTANCE = Item(
 )
 _BRANCHES = Several(Number(least=0, whole=True))
 EDITS = ("split", "merge", "inside")  # made by pointing at a result, and senseless on another
+UNEDITED: dict[str, Any] = dict.fromkeys(EDITS)
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from clusterstudio.pipeline.guide import guide_for, sample_of
 from clusterstudio.pipeline.preparing import Prepared
 from clusterstudio.pipeline.preview import preview_run
 from clusterstudio.pipeline.run import Run, get_prepared, get_run
-from clusterstudio.pipeline.settings import Settings
+from clusterstudio.pipeline.settings import UNEDITED, Settings
 from clusterstudio.session.colors import inherited
 from clusterstudio.session.job import Delivery, Errand
 from clusterstudio.session.pictures import (
@@ -35,7 +35,7 @@ from clusterstudio.session.pictures import (
     step_picture,
     with_frame,
 )
-from clusterstudio.session.state import EDITS, State, but_for_k
+from clusterstudio.session.state import State, but_for_k
 
 T = TypeVar("T")
 _LEAST_PAUSE = 0.025  # seconds between pictures
@@ -161,7 +161,7 @@ def recut(state: State, settings: Settings) -> dict[str, Any]:
     assert state.run is not None
     try:
         if state.run.is_preview:
-            result = finish(result_for(state.run.fitted, replace(settings, **dict.fromkeys(EDITS))))
+            result = finish(result_for(state.run.fitted, replace(settings, **UNEDITED)))
             run = Run(settings, state.run.fitted, result)
         else:
             run = finish(get_run(state.run.prepared, settings, state.run))

@@ -13,8 +13,12 @@ from typing import Any, TypeAlias
 from clusterstudio.core.steps import Step
 
 # New values for fields of the state, or something to do on the window's thread.
-Delivery: TypeAlias = dict[str, Any] | Callable[[], None]
+Delivery: TypeAlias = dict[str, Any] | Callable[[], object]
 Errand: TypeAlias = Generator[Step | Delivery, None, Any]
+
+
+def no_work() -> Errand:
+    yield from ()
 
 
 class Job:
@@ -27,7 +31,9 @@ class Job:
         self.has_ended = False
         self.is_cancelled = False
         earlier = after._thread if after else None
-        self._thread = threading.Thread(target=self._work, args=(errand, earlier), name="job")
+        self._thread: threading.Thread = threading.Thread(
+            target=self._work, args=(errand, earlier), name="job"
+        )
         self._thread.start()
 
     def _work(self, errand: Errand, earlier: threading.Thread | None) -> None:

@@ -6,6 +6,7 @@ belongs to whichever cluster has most of them.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -38,7 +39,7 @@ def names_of(marks: Sequence[Mark], result: Result) -> dict[int, str]:
     return names
 
 
-def marked(marks: Sequence[Mark], result: Result, number: int, **changes: str) -> tuple[Mark, ...]:
+def marked(marks: Sequence[Mark], result: Result, number: int, **changes: Any) -> tuple[Mark, ...]:
     """The marks, with one of this cluster's own in place of those that it holds now."""
     held = [mark for owner, mark in owners(marks, result) if owner == number]
     rows = np.flatnonzero(result.labels == number)

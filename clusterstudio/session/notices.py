@@ -2,7 +2,8 @@
 
 from clusterstudio.core.notes import Fix, Note
 from clusterstudio.core.words import count
-from clusterstudio.session.state import EDITS, State
+from clusterstudio.pipeline.settings import EDITS, UNEDITED
+from clusterstudio.session.state import State
 
 
 def notices(state: State) -> list[Note]:
@@ -17,7 +18,7 @@ def notices(state: State) -> list[Note]:
         notes += trust.notes
     notes.sort(key=lambda note: not note.warning)
     if any(getattr(state.document.settings, name) for name in EDITS):
-        undo = Fix("Take the edits back", dict.fromkeys(EDITS))
+        undo = Fix("Take the edits back", UNEDITED)
         notes.append(Note("Clusters have been split or merged one by one.", [undo]))
     if state.document.about:
         notes.insert(sum(note.warning for note in notes), Note(state.document.about))

@@ -8,6 +8,7 @@ import numpy as np
 from clusterstudio.analysis.branches import Outline
 from clusterstudio.analysis.profiles import profiles_of
 from clusterstudio.analysis.projection import project
+from clusterstudio.core.arrays import Ints
 from clusterstudio.core.fit import Curve
 from clusterstudio.core.steps import Step, Work, quietly
 from clusterstudio.core.words import count, listing
@@ -121,7 +122,8 @@ def _scatter(state: State, run: Run, colors: figures.Colors) -> Figure:
 
 def _tree(state: State, run: Run, guide: Guide | None, colors: figures.Colors) -> Figure:
     result, tree = run.result, run.result.fit.tree
-    leaves, cut = np.arange(len(result.features)), None
+    leaves: Ints = np.arange(len(result.features))
+    cut = None
     caption = "Rows that are alike join low down; long stems stand for distinct groups."
     if tree is None:
         assert guide is not None

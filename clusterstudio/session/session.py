@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from clusterstudio.core.arrays import Mask
 from clusterstudio.core.errors import ClusterStudioError
@@ -247,7 +247,7 @@ class Session:
                 delivery()
                 continue
             while job.deliveries and isinstance(job.deliveries[0], dict):
-                delivery = delivery | job.deliveries.popleft()
+                delivery = delivery | cast(dict, job.deliveries.popleft())
             self.show(**delivery)
             if delivery.get("is_running") is False and not self.state.is_current:
                 self._catch_up(self.state.document, {})

@@ -103,7 +103,7 @@ def _are_same(first: Features, second: Features) -> bool:
         kinds[0] == kinds[1]
         and first.n_table_rows == second.n_table_rows
         and np.array_equal(first.rows, second.rows)
-        and np.array_equal(*numbers, equal_nan=True)
+        and np.array_equal(numbers[0], numbers[1], equal_nan=True)
     )
 
 

@@ -18,17 +18,15 @@ from clusterstudio.export.labels import cluster_title
 from clusterstudio.pipeline.guide import Guide
 from clusterstudio.pipeline.preparing import Prepared
 from clusterstudio.pipeline.run import Run
-from clusterstudio.pipeline.settings import Settings, settings_from
+from clusterstudio.pipeline.settings import UNEDITED, Settings, settings_from
 from clusterstudio.session.looks import Look
 from clusterstudio.session.naming import Mark, names_of, owners
 from clusterstudio.session.pictures import Forest, Picture
 from clusterstudio.session.pins import Pin
 
-EDITS = ("split", "merge", "inside")
-
 
 def but_for_k(settings: Settings) -> Settings:
-    return replace(settings, k=None, height=None, **dict.fromkeys(EDITS))
+    return replace(settings, k=None, height=None, **UNEDITED)
 
 
 @dataclass(frozen=True)

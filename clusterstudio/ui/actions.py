@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-import numpy as np
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QToolButton
@@ -116,7 +115,8 @@ class Actions:
         add("&Stop", session.stop, "Ctrl+.", when=lambda state: state.activity or state.is_running)
 
     def _invert(self) -> None:
-        self._session.select(np.logical_not(self._session.state.selection))
+        if (selection := self._session.state.selection) is not None:
+            self._session.select(~selection)
 
     def _step_k(self, step: int) -> None:
         commands.choose_k(self._session, (commands.shown_k(self._session.state) or 1) + step)

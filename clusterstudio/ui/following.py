@@ -20,7 +20,9 @@ class Follower(QObject):
         self._seen = State()
         listener, listeners = self._hear, session.listeners
         listeners.append(listener)
-        self.destroyed.connect(lambda: listener in listeners and listeners.remove(listener))
+        self.destroyed.connect(
+            lambda: listeners.remove(listener) if listener in listeners else None
+        )
         widget.installEventFilter(self)
 
     def _hear(self, old: State, new: State) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QListWidget, QMessageBox, QTextBrowser, Q
 
 from clusterstudio.core.resources import MANUAL
 from clusterstudio.core.version import VERSION
-from clusterstudio.ui.widgets.parts import row
+from clusterstudio.ui.widgets.parts import named, row
 
 
 def manual_pages() -> dict[str, Path]:
@@ -20,13 +20,15 @@ def manual_pages() -> dict[str, Path]:
 
 class Manual(QDialog):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, windowTitle="Cluster Studio manual")
+        super().__init__(parent)
+        self.setWindowTitle("Cluster Studio manual")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._pages = manual_pages()
-        self.contents = QListWidget(accessibleName="Contents", spacing=3)
+        self.contents = named(QListWidget(), "Contents")
+        self.contents.setSpacing(3)
         self.contents.addItems(list(self._pages))
         self.contents.setFixedWidth(self.contents.sizeHintForColumn(0) + 30)
-        self.page = QTextBrowser(openLinks=False, accessibleName="Page")
+        self.page = named(QTextBrowser(openLinks=False), "Page")
         self.page.document().setDocumentMargin(22)
         self.page.anchorClicked.connect(self._follow)
         self.contents.currentTextChanged.connect(self._turn_to)

@@ -66,7 +66,11 @@ def apply_theme(name: str) -> None:
         sheet.substitute(asdict(chosen) | sizes, resources=RESOURCES.as_posix())
     )
     for window in application.topLevelWidgets():
-        for owner in (*window.findChildren(QAction), *window.findChildren(QAbstractButton)):
+        owners: list[QAction | QAbstractButton] = [
+            *window.findChildren(QAction),
+            *window.findChildren(QAbstractButton),
+        ]
+        for owner in owners:
             if owner.property("glyph"):
                 set_icon(owner, owner.property("glyph"))
 

@@ -47,7 +47,9 @@ class Window(QMainWindow):
     )
 
     def __init__(self) -> None:
-        super().__init__(acceptDrops=True, windowTitle="Cluster Studio[*]")
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.setWindowTitle("Cluster Studio[*]")
         self.preferences, self.session = Preferences(), Session()
         self._follow_theme()
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)

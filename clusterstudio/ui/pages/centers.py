@@ -32,7 +32,7 @@ def _cells(state: State) -> Cells:
         "Cluster": lambda at: state.title_of(at + 1),
         "Rows": lambda at: f"{result.sizes[at]:,}",
     }
-    after = {"Sum of squares": lambda at: figure(result.within[at])}
+    after = {"Sum of squares": lambda at: figure(float(result.within[at]))}
     if medoids is not None:
         before["Medoid"] = lambda at: result.table.row_name(int(medoids[at]))
     if trust and trust.silhouette:

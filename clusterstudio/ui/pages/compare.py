@@ -118,14 +118,19 @@ class ComparePage(Page):
             tool("Methods side by side", "", lambda: self._turn(0), "tab"),
             tool("Cross-table", "", lambda: self._turn(1), "tab"),
         )
-        self.pin = button("Pin this run", lambda: (commands.pin(session), self._turn(1)))
+        self.pin = button("Pin this run", self._pin)
         self.controls.addLayout(row(*self.modes, STRETCH, self.pin, spacing=2))
         self.body.addWidget(self.plot)
         self.body.addWidget(self.table)
         self._turn(0)
 
+    def _pin(self) -> None:
+        commands.pin(self.session)
+        self._turn(1)
+
     def _turn(self, mode: int) -> None:
-        for at, (tab, part) in enumerate(zip(self.modes, (self.plot, self.table), strict=True)):
+        self.plot.setVisible(mode == 0)
+        self.table.setVisible(mode == 1)
+        for at, tab in enumerate(self.modes):
             tab.setCheckable(True)
             tab.setChecked(at == mode)
-            part.setVisible(at == mode)

@@ -26,7 +26,9 @@ class ProfilesPage(Page):
             )
         )
         self.ranking.selectionModel().currentRowChanged.connect(
-            lambda index: index.isValid() and session.look(profile=self._names[index.row()])
+            lambda index: (
+                session.look(profile=self._names[index.row()]) if index.isValid() else None
+            )
         )
         self.body.addWidget(self.ranking, 1)
         self.body.addWidget(self.plot, 2)

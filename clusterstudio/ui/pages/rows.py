@@ -27,7 +27,8 @@ class RowsPage(Page):
         self.grid.selectionModel().selectionChanged.connect(self._select)
         self.grid.horizontalHeader().sectionPressed.disconnect()
         self.grid.horizontalHeader().sectionClicked.connect(self._sort)
-        self.only = QCheckBox("Only the selected", checked=True)
+        self.only = QCheckBox("Only the selected")
+        self.only.setChecked(True)
         self.only.toggled.connect(lambda: self._list(session.state))
         self.leave_out = tool(
             "Leave them out", "", lambda: commands.leave_out_selection(session), "link"

@@ -22,7 +22,7 @@ from clusterstudio.session.state import State
 from clusterstudio.ui.following import Follower
 from clusterstudio.ui.theme import colors, ink_on
 from clusterstudio.ui.widgets.chooser import ROOT, Index, Role
-from clusterstudio.ui.widgets.parts import Card, tool
+from clusterstudio.ui.widgets.parts import Card, named, tool
 from clusterstudio.ui.widgets.text import CENTER, RIGHT, resized, tip_table, wrapped, write
 
 _INDENT = 32
@@ -119,7 +119,7 @@ class ClusterPanel(Card):
     def __init__(self, session: Session) -> None:
         super().__init__("Clusters")
         self._session, self._is_selecting = session, False
-        self.list = QListView(uniformItemSizes=True, accessibleName="Clusters")
+        self.list = named(QListView(uniformItemSizes=True), "Clusters")
         self.clusters = _Clusters(self, session)
         self.list.setModel(self.clusters)
         self.list.setItemDelegate(_Painter(self.clusters))

@@ -11,7 +11,7 @@ from clusterstudio.data.choosing import role_of
 from clusterstudio.data.levels import find_levels
 from clusterstudio.session import commands
 from clusterstudio.session.session import Session
-from clusterstudio.ui.widgets.parts import STRETCH, Popup, button, row
+from clusterstudio.ui.widgets.parts import STRETCH, Popup, button, named, row
 from clusterstudio.ui.widgets.text import label, tip
 
 _MOST_ORDERED_LEVELS = 200
@@ -67,7 +67,7 @@ def column_menu(parent: QWidget, session: Session, names: list[str]) -> QMenu:
 
 
 def _ask(parent: QWidget, question: str, text: str, answered: Callable[[str], object]) -> None:
-    popup, editor = Popup(parent, 260), QLineEdit(text, accessibleName=question)
+    popup, editor = Popup(parent, 260), named(QLineEdit(text), question)
     apply = button("Apply", lambda: (answered(editor.text().strip()), popup.close()), "primary")
     editor.returnPressed.connect(apply.click)
     popup.body.addWidget(label(question, wraps=True))
@@ -78,7 +78,7 @@ def _ask(parent: QWidget, question: str, text: str, answered: Callable[[str], ob
 
 
 def _ask_order(parent: QWidget, session: Session, name: str, levels: tuple[str, ...]) -> None:
-    popup, order = Popup(parent, 260), QListWidget(accessibleName="Order")
+    popup, order = Popup(parent, 260), named(QListWidget(), "Order")
     order.addItems(levels)
     order.setDragDropMode(QListWidget.DragDropMode.InternalMove)
 

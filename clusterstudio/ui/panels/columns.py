@@ -109,7 +109,8 @@ class ColumnList(QListView):
     """A tick or the space bar acts on all the selected columns at once."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__(uniformItemSizes=True, accessibleName="Columns")
+        super().__init__(uniformItemSizes=True)
+        self.setAccessibleName("Columns")
         self._session, self._sought = session, ""
         self.columns = _Columns(self)
         self.setModel(self.columns)

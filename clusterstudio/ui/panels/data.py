@@ -15,7 +15,7 @@ from clusterstudio.ui.panels.filters import FilterPopup, Filters
 from clusterstudio.ui.panels.reading import ReadingDialog
 from clusterstudio.ui.widgets.chooser import Chooser
 from clusterstudio.ui.widgets.form import Form, by_rarity, only
-from clusterstudio.ui.widgets.parts import Card, Popup, holder, row, tool
+from clusterstudio.ui.widgets.parts import Card, Popup, holder, named, row, tool
 from clusterstudio.ui.widgets.text import Elided, label
 
 _FEW_COLUMNS = 10
@@ -38,7 +38,7 @@ class DataPanel(Card):
         self.sheet = Chooser("Sheet", lambda sheet: read_again(session, sheet=sheet))
         self.columns = ColumnList(session)
         self.columns.setMinimumHeight(66)
-        self.search = QLineEdit(placeholderText="Find columns", accessibleName="Find columns")
+        self.search = named(QLineEdit(placeholderText="Find columns"), "Find columns")
         self.search.textChanged.connect(self.columns.seek)
         self.all = tool("All", pressed=lambda: self.columns.tick_shown(True), role="link")
         self.none = tool("None", pressed=lambda: self.columns.tick_shown(False), role="link")

@@ -9,7 +9,7 @@ from clusterstudio.session.session import Session
 from clusterstudio.session.state import State
 from clusterstudio.ui.following import Follower
 from clusterstudio.ui.widgets.chooser import Chooser
-from clusterstudio.ui.widgets.parts import Popup, button, clear, column, holder, row, tool
+from clusterstudio.ui.widgets.parts import Popup, button, clear, column, holder, named, row, tool
 from clusterstudio.ui.widgets.text import Elided, label
 
 
@@ -45,7 +45,7 @@ class FilterPopup(Popup):
         assert table is not None
         self.column = Chooser("Column", lambda key: None)
         self.column.offer({one.name: one.name for one in table.columns}, table.columns[0].name)
-        self.value = QLineEdit(accessibleName="Value", placeholderText="value")
+        self.value = named(QLineEdit(placeholderText="value"), "Value")
         self.test = Chooser("Test", lambda key: self.value.setDisabled(key.endswith("missing")))
         self.test.offer({test: test for test in TESTS}, TESTS[0])
         self.apply = button("Filter", self._apply, "primary")

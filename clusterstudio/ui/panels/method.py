@@ -21,6 +21,7 @@ from clusterstudio.ui.widgets.parts import (
     clear,
     column,
     holder,
+    named,
     row,
     scrolling,
     tool,
@@ -47,9 +48,8 @@ class MethodPanel(Card):
         self.own: list[Form] = []  # the method's usual options, and its rare ones
         self._own_places: tuple[QVBoxLayout, ...] = (column(), column())
         self._finds, self._measures = label(role="hint", wraps=True), label(role="hint", wraps=True)
-        self.k = _CountBox(
-            minimum=1, maximum=10**6, keyboardTracking=False, accessibleName="Clusters"
-        )
+        self.k = named(_CountBox(minimum=1, maximum=10**6), "Clusters")
+        self.k.setKeyboardTracking(False)
         self.k.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.k.valueChanged.connect(lambda k: commands.choose_k(session, k))
         self.auto = tool("Auto", pressed=self._toggle_auto, role="tab")

@@ -15,17 +15,18 @@ from clusterstudio.session.state import State
 from clusterstudio.ui.following import Follower
 from clusterstudio.ui.widgets.form import Form
 from clusterstudio.ui.widgets.grid import Cells, Grid
-from clusterstudio.ui.widgets.parts import Card, button, column, row
+from clusterstudio.ui.widgets.parts import Card, button, column, named, row
 from clusterstudio.ui.widgets.text import Elided
 
 
 class ReadingDialog(QDialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, windowTitle="How the file is read")
+        super().__init__(parent)
+        self.setWindowTitle("How the file is read")
         options = options_of(Reading)
         del options["sheet"]
         self.form = Form(options, partial(read_again, session))
-        self._lines = QPlainTextEdit(readOnly=True, accessibleName="The file as it stands")
+        self._lines = named(QPlainTextEdit(readOnly=True), "The file as it stands")
         self._lines.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self._lines.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self._lines.setTabChangesFocus(True)

@@ -6,7 +6,7 @@ from clusterstudio.session.notices import rows_line
 from clusterstudio.session.session import Session
 from clusterstudio.session.state import State
 from clusterstudio.ui.following import Follower
-from clusterstudio.ui.widgets.parts import button, row
+from clusterstudio.ui.widgets.parts import button, named, row
 from clusterstudio.ui.widgets.text import RIGHT, Elided
 
 _STEPS = 200
@@ -17,7 +17,8 @@ class Status(QWidget):
         super().__init__()
         self.rows, self.stage = Elided(role="muted"), Elided(role="muted")
         self.stage.setAlignment(RIGHT)
-        self.bar = QProgressBar(textVisible=False, accessibleName="Progress", visible=False)
+        self.bar = named(QProgressBar(textVisible=False), "Progress")
+        self.bar.hide()
         self.bar.setFixedWidth(110)
         self.stop = button("Stop", session.stop)
         self.stop.hide()

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QWidget
 
 from clusterstudio.session.job import Errand
 from clusterstudio.ui.saving.files import Files
-from clusterstudio.ui.widgets.parts import Card, button, column, row
+from clusterstudio.ui.widgets.parts import Card, button, column, named, row
 from clusterstudio.ui.widgets.text import Elided
 
 if TYPE_CHECKING:
@@ -23,10 +23,11 @@ class ExportDialog(QDialog):
         self, window: "Window", files: Files, title: str, items: Mapping[str, str]
     ) -> None:
         """`items` are the things to choose from, as key: label."""
-        super().__init__(window, windowTitle=title)
+        super().__init__(window)
+        self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.session, self.files, self._keys = window.session, files, list(items)
-        self.items = QListWidget(accessibleName="What to export")
+        self.items = named(QListWidget(), "What to export")
         self.items.addItems(list(items.values()))
         line = self.fontMetrics().height() + 10
         for at in range(len(items)):

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from clusterstudio.core.errors import ClusterStudioError, SettingsError
 from clusterstudio.core.options import Choice, Item, Number, Switch, changed, option, options_of
 from clusterstudio.session.exporting import why_not_now
-from clusterstudio.session.job import Errand
+from clusterstudio.session.job import Errand, no_work
 from clusterstudio.session.looks import PER_ROW
 from clusterstudio.session.reporting import scatter_needs, with_findings
 from clusterstudio.session.state import State
@@ -142,7 +142,7 @@ class FigureDialog(ExportDialog):
                 yield lambda: self._take(None, reason)
 
         self._take(None, why_not_now(state) or "Working it out…")
-        self.work_out(errand() if not why_not_now(state) else (step for step in ()))
+        self.work_out(errand() if not why_not_now(state) else no_work())
 
     def _take(self, ready: State | None, message: str) -> None:
         self._ready, self.sheet.message = ready, message

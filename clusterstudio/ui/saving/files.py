@@ -38,7 +38,8 @@ _OTHER_SPELLINGS = {".csv": (".tsv", ".tab", ".txt"), ".html": (".htm",), ".nwk"
 
 def ask(parent: QWidget, question: str, detail: str, answers: dict[str, Role]) -> str:
     """The answer that is clicked, or "" for Cancel. Enter never picks one that loses something."""
-    box = QMessageBox(parent, windowTitle="Cluster Studio")
+    box = QMessageBox(parent)
+    box.setWindowTitle("Cluster Studio")
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(question)
     box.setInformativeText(detail)

@@ -106,7 +106,8 @@ class Saving:
         try:
             return does()
         except ClusterStudioError as refusal:
-            return self._session.tell(note_for(refusal))
+            self._session.tell(note_for(refusal))
+            return None
 
     def open_if_project(self, path: Path) -> bool:
         if found := is_project(path):

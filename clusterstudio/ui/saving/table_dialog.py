@@ -21,11 +21,12 @@ from clusterstudio.session.exporting import (
     glimpse,
     why_no_cuts,
 )
-from clusterstudio.session.job import Errand
+from clusterstudio.session.job import Errand, no_work
 from clusterstudio.ui.saving.dialog import ExportDialog
 from clusterstudio.ui.saving.files import Files
 from clusterstudio.ui.theme import colors
 from clusterstudio.ui.widgets.form import Form
+from clusterstudio.ui.widgets.parts import named
 from clusterstudio.ui.widgets.text import CENTER, LEFT, RIGHT, label
 
 if TYPE_CHECKING:
@@ -57,13 +58,16 @@ class TableDialog(ExportDialog):
         text = (
             f"Only the {count(n_selected, 'selected row')}" if n_selected else "Only the selection"
         )
-        self.only_selection = QCheckBox(text, enabled=bool(n_selected))
+        self.only_selection = QCheckBox(text)
+        self.only_selection.setEnabled(bool(n_selected))
         self.only_selection.clicked.connect(lambda: self._change())
         self.help = label(role="hint", wraps=True)
         self.settings.body.setSpacing(8)
         for part in (self.help, self.layout_form, self.only_selection, self.form):
             self.settings.body.addWidget(part)
-        self.table = QTableWidget(accessibleName="Preview", showGrid=False, wordWrap=False)
+        self.table = named(QTableWidget(), "Preview")
+        self.table.setShowGrid(False)
+        self.table.setWordWrap(False)
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.table.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
         self.table.setHorizontalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
@@ -84,7 +88,7 @@ class TableDialog(ExportDialog):
             is_limited = self.only_selection.isChecked() and what != "centers"
             self.choices = replace(changed(self.choices, changes), only_selection=is_limited)
         except ClusterStudioError as refusal:
-            self.work_out(step for step in ())
+            self.work_out(no_work())
             return self._refuse(str(refusal).capitalize())
         has_own_rows = what == "labels" or (
             what == "members" and self.choices.members_as != "columns"

@@ -32,7 +32,9 @@ class Inking:
 
 
 def rgb(colors: list[str] | tuple[str, ...]) -> Floats:
-    return np.array([QColor(color).getRgb()[:3] for color in colors], float)  # type: ignore[index]
+    return np.array(
+        [(ink.red(), ink.green(), ink.blue()) for ink in map(QColor, colors)], np.float64
+    )
 
 
 def ramp(colors: tuple[str, ...], steps: int) -> Floats:

@@ -93,7 +93,7 @@ class ProfilePlot(Plot):
         painter.setBrush(QColor(color))
         painter.drawPolyline(line)
         for at in range(len(known)):
-            painter.drawEllipse(line[at], 2.2, 2.2)
+            painter.drawEllipse(line.at(at), 2.2, 2.2)
 
     def _draw_shares(self, painter: QPainter, shares: np.ndarray, y: float, half: float) -> None:
         edges = self.x_pixels(np.r_[0, np.cumsum(np.nan_to_num(shares))])

@@ -101,7 +101,7 @@ class Scatter(Plot):
             shown.title = axis.label
             shown.short_title = axis.label.split()[0] if axis.key.startswith(COMPONENT) else ""
             is_numeric = not axis.levels and axis.key != NO_AXIS
-            shown.names = None if is_numeric else dict(enumerate(axis.levels))  # type: ignore[arg-type]
+            shown.names = None if is_numeric else dict(enumerate(axis.levels))
         self.set_home(extent(plane.x), extent(plane.y))
 
     def _ink(self, state: State) -> inks.Inking:

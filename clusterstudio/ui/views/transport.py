@@ -8,7 +8,7 @@ from clusterstudio.session.session import Session
 from clusterstudio.session.state import State
 from clusterstudio.ui.following import Follower
 from clusterstudio.ui.theme import set_icon
-from clusterstudio.ui.widgets.parts import row, tool
+from clusterstudio.ui.widgets.parts import named, row, tool
 from clusterstudio.ui.widgets.text import RIGHT, Elided
 
 _WHOLE_REPLAY, _QUICKEST, _SLOWEST = 6_000, 80, 900  # milliseconds
@@ -20,7 +20,8 @@ class Transport(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.slider = QSlider(Qt.Orientation.Horizontal, pageStep=1, accessibleName="Replay")
+        self.slider = named(QSlider(Qt.Orientation.Horizontal), "Replay")
+        self.slider.setPageStep(1)
         self.slider.valueChanged.connect(session.replay)
         self.slider.sliderPressed.connect(self._pause)
         self._timer = QTimer(self)

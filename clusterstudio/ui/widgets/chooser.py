@@ -123,6 +123,7 @@ class Chooser(QComboBox):
         self.initStyleOption(option := QStyleOptionComboBox())
         room, at_end = self.width() - _FRAME + 4, Qt.TextElideMode.ElideRight
         option.currentText = self.fontMetrics().elidedText(option.currentText, at_end, room)
-        with QStylePainter(self) as painter:
+        painter = QStylePainter(self)
+        with painter:
             painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)

@@ -1,6 +1,7 @@
 """Cards, folds and buttons."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import (
@@ -18,6 +19,7 @@ from PySide6.QtWidgets import (
 from clusterstudio.ui.theme import set_icon, set_role
 from clusterstudio.ui.widgets.text import label, literal, tip
 
+W = TypeVar("W", bound=QWidget)
 STRETCH = None
 Part = QWidget | QLayout | None
 
@@ -42,6 +44,12 @@ def row(*parts: Part, spacing: int = 6) -> QHBoxLayout:
 def column(*parts: Part, spacing: int = 6) -> QVBoxLayout:
     _filled(layout := QVBoxLayout(), parts, spacing)
     return layout
+
+
+def named(widget: W, name: str) -> W:
+    """What a screen reader calls it."""
+    widget.setAccessibleName(name)
+    return widget
 
 
 def holder(layout: QLayout) -> QWidget:

@@ -63,7 +63,8 @@ def write(
 
 def wrapped(text: str, font: QFont, width: float, most: int) -> list[str]:
     """At most so many lines; the last holds all the rest."""
-    layout, lines = QTextLayout(text, font), []
+    layout = QTextLayout(text, font)
+    lines: list[str] = []
     units = text.encode("utf-16-le", "replace")  # Qt counts in these
     layout.beginLayout()
     while len(lines) < most and (line := layout.createLine()).isValid():
