@@ -11,8 +11,16 @@ def main() -> int:
         from clusterstudio.cli import commands
 
         return commands.main(arguments)
-    from clusterstudio.ui import app
+    if arguments == ["warm-up"]:
+        from clusterstudio.session.warming import warm_up
 
+        return warm_up()
+    try:
+        from clusterstudio.ui import app
+    except ImportError as error:
+        advice = "On Linux, install Qt's system libraries: “Installing” in the manual lists them."
+        print(f"Cluster Studio cannot open its window: {error}. {advice}", file=sys.stderr)
+        return 2
     return app.main(arguments)
 
 

@@ -66,6 +66,7 @@ class Outline:
         They are the merges' own, sorted, with ties drawn a little apart, so that every k has room.
         """
         heights = np.sort(self.tree.linkage[-MOST_DRAGGED_CLUSTERS:, 2])[::-1]
+        heights = heights.astype(np.float32).astype(float)  # ties that differ by rounding
         heights = heights[heights > 0]
         values, firsts, counts = np.unique(-heights, return_index=True, return_counts=True)
         room = np.minimum(np.diff(np.r_[values, 0]), self.top / 8)

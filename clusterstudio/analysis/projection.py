@@ -72,7 +72,7 @@ def _encoder(features: Features) -> Callable[[Floats], Floats]:
 
 
 def _classical_scaling(distances: Floats) -> Projection:
-    """Torgerson's scaling of some landmark rows, from which all are placed; exact if they are all."""
+    """Torgerson's scaling of landmark rows, from which all are placed; exact if they are all."""
     landmarks = _evenly(len(distances), _MOST_FITTED_SIDE)
     squares = distances[:, landmarks] ** 2
     products = -(squares - squares[landmarks].mean(axis=0)) / 2

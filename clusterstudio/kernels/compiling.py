@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import re
+import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
+from numba.core import event
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -28,15 +30,45 @@ def _source_hash(module: Path) -> str:
     return digest.hexdigest()[:16]
 
 
+def _cache_folder() -> Path:
+    return platformdirs.user_cache_path("clusterstudio") / "kernels"
+
+
+def warm_mark() -> Path:
+    """A file that is there once the usual kernels are in the cache, as they now stand."""
+    sources = [_source_hash(module) for module in sorted(Path(__file__).parent.glob("*.py"))]
+    everything = repr((sources, __file__, sys.version, numba.__version__))
+    return _cache_folder() / f"warm-{hashlib.sha256(everything.encode()).hexdigest()[:16]}"
+
+
+class _Compilations(event.Listener):
+    under_way = 0  # numba compiles on one thread at a time
+
+    def on_start(self, _: event.Event) -> None:
+        self.under_way += 1
+
+    def on_end(self, _: event.Event) -> None:
+        self.under_way -= 1
+
+
+_COMPILATIONS = _Compilations()
+event.register("numba:compile", _COMPILATIONS)
+
+
+def is_compiling() -> bool:
+    return _COMPILATIONS.under_way > 0
+
+
 def _compiled(function: F, **flags: Any) -> F:
     dispatcher = numba.njit(nogil=True, error_model="numpy", **flags)(function)
     module = Path(function.__code__.co_filename)
-    folder = platformdirs.user_cache_path("clusterstudio") / "kernels" / _source_hash(module)
-    users_own, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    folder = _cache_folder() / _source_hash(module)
+    config: Any = numba.config
+    users_own, config.CACHE_DIR = config.CACHE_DIR, str(folder)
     # With no writable folder the kernel is compiled afresh in each process.
     with contextlib.suppress(RuntimeError):
         dispatcher.enable_caching()
-    numba.config.CACHE_DIR = users_own
+    config.CACHE_DIR = users_own
     return cast(F, dispatcher)
 
 

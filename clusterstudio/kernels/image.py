@@ -52,7 +52,7 @@ def points_image(
     """(height + 2r, width + 2r) premultiplied ARGB, r being the radius rounded down.
 
     Point i has the ink inks[codes[i] + 1]: red, green and blue to 255, and a weight. The frame is
-    the x of the left edge, pixels for a unit of x, the y of the top edge, and pixels for a unit of y.
+    the x of the left edge, pixels a unit of x, the y of the top edge, and pixels a unit of y.
     """
     reach = int(radius)
     offsets = np.arange(-reach, reach + 1)

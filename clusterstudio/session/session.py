@@ -13,6 +13,7 @@ from clusterstudio.core.errors import ClusterStudioError
 from clusterstudio.core.notes import Fix, Note
 from clusterstudio.core.steps import Step
 from clusterstudio.core.version import VERSION
+from clusterstudio.kernels.compiling import is_compiling
 from clusterstudio.pipeline.settings import updated
 from clusterstudio.session.analysing import CLEARED_PLOTS, analysis, is_same_tree, recut, shown_run
 from clusterstudio.session.inquiries import INQUIRIES
@@ -24,6 +25,7 @@ ANALYSIS, READING = "analysis", "reading"
 _MOST_UNDO = 200
 _SETTLING = 0.25  # seconds without a change, after which the inquiries begin
 _QUIET_START = 0.12  # seconds in which a job shows nothing but its result, so as not to flicker
+_COMPILING = Step("Compiling for this computer, on first use only")
 
 
 @dataclass(frozen=True)
@@ -236,7 +238,7 @@ class Session:
                     self.tell(note_for(job.error))
         self._inquire(now)
         steps = [job.step for job in self._jobs.values() if now - job.started >= _QUIET_START]
-        activity = steps[-1] if steps else None
+        activity = (_COMPILING if is_compiling() else steps[-1]) if steps else None
         if activity is not self.state.activity:
             self.show(activity=activity)
 

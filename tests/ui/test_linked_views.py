@@ -23,18 +23,18 @@ from tests.ui.driving import (
 
 
 def ks(window):
-    parts = window.workspace
+    parts, found = window.workspace, result(window)
     cards = [number for number in parts.clusters.clusters.cards.numbers if number > 0]
-    return {parts.method.k.value(), len(parts.scatter.plot.centers), len(cards), result(window).k}
+    return {parts.method.k.value(), len(parts.scatter.plot.centers), len(cards), found.k}
 
 
 def test_the_cut_relabels_while_the_mouse_is_down_and_is_one_undo_step(window):
     open_example(window, "iris")
     fitted, plot = window.session.state.run.fitted, window.workspace.tree.plot
-    heights = [plot.outline.height_for(k) for k in (3, 4, 5, 6)]
+    heights = [plot.outline.height_for(k) for k in (3, 2, 4, 5)]
     drag(plot, *(plot.place_of(40 + 9 * at, one) for at, one in enumerate(heights)), release=False)
     assert window.session.state.is_current
-    assert ks(window) == {6}
+    assert ks(window) == {5}
     assert window.session.state.run.fitted is fitted
     window.commands.by_name["Undo"].trigger()
     assert ks(window) == {3}

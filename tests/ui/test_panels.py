@@ -156,8 +156,8 @@ def test_pairs_and_the_map_are_further_choices_of_axes(window):
     click(pairs, pairs.cell(3, 2).center() + pairs.box.scenePos())
     click(window.workspace.drawer.tabs["Pairs"])
     assert (scatter.plot.plane.x.label, scatter.plot.plane.y.label) == (
-        "Petal.Length",
-        "Petal.Width",
+        "Petal length (cm)",
+        "Petal width (cm)",
     )
     choose(scatter.across, "map:0")
     assert "t-SNE" in scatter.plot.message

@@ -42,7 +42,8 @@ class Welcome(QWidget):
         inside.setContentsMargins(24, 32, 24, 26)
         for line in (*lines, formats):
             line.setAlignment(CENTER)
-        tiles = QGridLayout(horizontalSpacing=10, verticalSpacing=10)
+        tiles = QGridLayout()
+        tiles.setSpacing(10)
         self.tiles = {name: _tile(EXAMPLES[name], open_example) for name in _SHOWN_EXAMPLES}
         for at, tile in enumerate(self.tiles.values()):
             tiles.addWidget(tile, *divmod(at, 3))
