@@ -83,6 +83,14 @@ def long_tails(rng):
     return _stacked(list(_apart(rng, k, d, 7)[:, None] + tails))
 
 
+def peaked(rng):
+    """Overlapping groups, each with a dense core in a wide haze."""
+    k = rng.integers(3, 16)
+    cores = np.where(rng.random((k, 300, 1)) < rng.uniform(0, 0.5, (k, 1, 1)), 0.4, 1.1)
+    offsets = cores * rng.normal(size=(k, 300, 2)) * rng.uniform(0.6, 1.2, (k, 1, 2))
+    return _stacked(list(_apart(rng, k, 2, 3.4)[:, None] + offsets))
+
+
 def own_units(rng):
     """Each column has a unit of its own, and was not scaled."""
     points, labels = bells(rng, rng.integers(2, 5), rng.choice([6, 12]), 5, rng.choice([60, 200]))
@@ -210,7 +218,7 @@ def rated_groups(rng):
 GROUPED = (
     *(few_round, many_round, overlapping, small_table, wide, ellipses, cigars, unequal, long_tails),
     *(own_units, idle_columns, cluttered, slabs, moons, rings, cupped, spirals, shell, chain),
-    *(rated_groups, bars, necked, measured, ring_and_bells),
+    *(rated_groups, bars, necked, measured, ring_and_bells, peaked),
 )
 
 

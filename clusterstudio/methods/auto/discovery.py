@@ -11,6 +11,7 @@ import numpy as np
 from clusterstudio.core.arrays import Floats, Ints, Mask
 from clusterstudio.core.steps import Work, quietly
 from clusterstudio.methods.auto.coordinates import Coordinates, coordinates_of
+from clusterstudio.methods.auto.haze import without_haze
 from clusterstudio.methods.auto.islands import islands_of, neighbours_of
 from clusterstudio.methods.auto.landscape import Landscape
 from clusterstudio.methods.auto.pieces import flat_problem, pieces_of
@@ -63,7 +64,8 @@ def _discover(coordinates: Coordinates) -> Work[Discovery]:
     parts = [_less_strays(islands == one, neighbours.radii) for one in range(islands.max() + 1)]
     cuts = []
     for rows in parts:
-        cuts.append((yield from pieces_of(points[rows])))
+        pieces = yield from pieces_of(points[rows])
+        cuts.append((yield from without_haze(points[rows], pieces)))
     n_pieces = sum(int(cut.labels.max()) + 1 for cut in cuts)
     labels, valleys = np.full(len(points), -1), []
     for rows, cut in zip(parts, cuts, strict=True):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +11,8 @@ from clusterstudio.core.steps import Step, Work
 from clusterstudio.methods.auto.valleys import NO_VALLEY, Valley, valley_between
 
 LEAST_GROUP = 5  # fewer rows are outliers
-_BY_CHANCE = 1.0  # the evidence that a border within one cloud has on average
+_BY_CHANCE = (1.0, 1.6)  # the usual evidence on a border within a flat cloud, and a curved one
+_FEW_LINKS, _FOR_EACH_HALVING = 16, 0.6  # a cut through one cloud severs dozens
 _SADDLE = 1.3  # neighbours this much farther than at a peak mark a bridge
 _PLENTY = 5.0  # evidence beyond this counts no more in a mean
 _SOLID = 0.5  # of the usual reach of a point's neighbours
@@ -82,17 +84,23 @@ class Landscape:
             return NO_VALLEY._replace(evidence=-sum(self.links[pair] for pair in border))
         weights = np.array([self.links[pair] for pair in border])
         evidence, levels = np.array([self._valley(pair) for pair in border]).T
-        pooled = _BY_CHANCE + weights @ (evidence - _BY_CHANCE) / np.sqrt(weights @ weights)
+        pooled = self._usual + weights @ (evidence - self._usual) / np.sqrt(weights @ weights)
         valley = Valley(float(pooled), float(weights @ levels / weights.sum()))
-        # A sparse piece slopes up to either side with no valley: it is the valley.
-        saddle = max(border[weights.argmax()], key=lambda piece: self.sparseness[piece])
-        if all(self._is_sparser(saddle, peak) for peak in between):
-            valley = max(valley, self._valley(between))
-        # A neck between two solid groups shows only in their whole width.
         sides = [np.flatnonzero(peaks[self.pieces] == peak) for peak in between]
         if np.isin(peaks, between).sum() > 2 and all(map(self._is_solid, sides)):
+            # A neck between two solid groups shows only in their whole width.
             valley = max(valley, valley_between(self.points, *sides, self._seam(border)))
-        return valley
+            # A sparse piece slopes up to either side with no valley: it is the valley.
+            saddle = max(border[weights.argmax()], key=lambda piece: self.sparseness[piece])
+            if all(self._is_sparser(saddle, peak) for peak in between):
+                valley = max(valley, self._valley(between))
+        halvings = max(0.0, np.log2(_FEW_LINKS / weights.sum()))
+        return valley._replace(evidence=float(valley.evidence + _FOR_EACH_HALVING * halvings))
+
+    @cached_property
+    def _usual(self) -> float:
+        evidence = [self._valley((a, b)).evidence for a, b in np.argwhere(self.links).tolist()]
+        return float(np.clip(np.median(evidence), *_BY_CHANCE))
 
     def _is_solid(self, rows: Ints) -> bool:
         """Whether there are points at their middle, as there are not for a ring or an arc."""

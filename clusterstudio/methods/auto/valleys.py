@@ -30,7 +30,7 @@ def valley_between(points: Floats, first: Ints, second: Ints, seam: Ints) -> Val
     """
     middles = points[first].mean(axis=0), points[second].mean(axis=0)
     offsets = np.vstack([points[first] - middles[0], points[second] - middles[1]])
-    whitener = _whitener(offsets)
+    whitener = whitener_of(offsets)
     axis = (middles[1] - middles[0]) @ whitener
     length = float(axis @ axis)
     if not length > 1e-12:
@@ -54,7 +54,7 @@ def _bend(offsets: Floats) -> float:
     return float(np.sqrt(max(0.0, middle @ middle - chance)))
 
 
-def _whitener(offsets: Floats) -> Floats:
+def whitener_of(offsets: Floats) -> Floats:
     """Correlations are shrunk as far as chance could have made them."""
     m, d = offsets.shape
     spreads = np.sqrt((offsets**2).mean(axis=0))
