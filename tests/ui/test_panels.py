@@ -16,7 +16,7 @@ from clusterstudio.ui.workspace import PAGES
 from tests.ui.driving import choose, click, open_example, open_text, result, settle, type_into, wait
 
 PEOPLE = "name,age,sex,income\n" + "".join(
-    f"p{at},{20 + at % 7 + at % 2 * 30},{'fm'[at % 3 == 0]},{'' if at == 4 else at * at % 50}\n"
+    f"p{at},{20 + at % 7 + at % 2 * 30},{'fmx'[at % 3]},{'' if at == 4 else at * at % 50}\n"
     for at in range(40)
 )
 
@@ -52,7 +52,7 @@ def test_ticking_a_category_switches_to_gower_and_disables_the_rest_with_a_reaso
     assert result(window).settings["distance"] == "gower"
     assert "needs numbers" in distances.choices.refusals["euclidean"]
     cells = open_page(window, "Centres").grid.cells
-    assert cells.text(0, cells.headings.index("sex")) in "fm"
+    assert cells.text(0, cells.headings.index("sex")) in "fmx"
 
 
 def test_a_note_shows_its_rows_and_its_button_fixes_them(window):

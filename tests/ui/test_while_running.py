@@ -1,5 +1,6 @@
 """Long runs: they are seen as they go, and can be replaced, stopped or closed at any time."""
 
+import itertools
 import time
 from dataclasses import replace
 
@@ -18,17 +19,17 @@ VALUES = blobs(3000, 4, 12, spread=4)[0]
 
 @pytest.fixture
 def slowed(monkeypatch):
-    """The real methods with a pause after each step, so that a run is long on any machine."""
+    """The real methods with a pause after the first steps, so that a run is long on any machine."""
 
     def slow(run):
         def slowly(problem, parameters):
             work = run(problem, parameters)
-            while True:
+            for at in itertools.count():
                 try:
                     yield next(work)
                 except StopIteration as end:
                     return end.value
-                time.sleep(0.04 if len(problem.space) == len(VALUES) else 0)
+                time.sleep(0.04 if at < 25 and len(problem.space) == len(VALUES) else 0)
 
         return slowly
 
@@ -102,8 +103,8 @@ def test_a_preview_is_marked_can_be_cut_and_is_replaced(window, slowed, monkeypa
     wait(lambda: window.session.state.run is not None)
     assert window.notes.text.text().startswith("Preview")
     assert not window.saving.export_button.isEnabled()
-    drag_cut(window, 5)
-    assert result(window).labels.tolist() == clusterstudio.cluster(VALUES, k=5).labels.tolist()
+    drag_cut(window, 2)
+    assert result(window).labels.tolist() == clusterstudio.cluster(VALUES, k=2).labels.tolist()
     assert "Preview" not in window.notes.text.text()
 
 
