@@ -220,6 +220,18 @@ def test_gaps(pair):
         )
 
 
+@over([pair for pair in ALLOWED if pair.distance == "gower"])
+@pytest.mark.parametrize("columns", [["age", "town", "sex"], ["town", "job"]], ids="+".join)
+def test_categories_alone_and_beside_numbers(pair, columns):
+    rng, group = np.random.default_rng(0), np.arange(60) % 3
+    cells = {"age": 20 + 25 * group + rng.normal(size=60), "town": np.array(list("abc"))[group]}
+    cells |= {"sex": np.array(list("ffm"))[group], "job": np.array(list("xyz"))[group]}
+    k = 3 if pair.takes_k else "auto"
+    result = clusterstudio.cluster(pl.DataFrame(cells), k=k, columns=columns, **pair.options)
+    assert result.labels.tolist() == (group + 1).tolist()
+    assert result.centers[:, result.summary()["columns"].index("town")].tolist() == list("abc")
+
+
 def arrays_of(step):
     return [one for one in vars(step).values() if isinstance(one, np.ndarray)]
 

@@ -16,6 +16,9 @@ from clusterstudio.methods.joins import Joins
 from clusterstudio.methods.method import Method, Problem
 from clusterstudio.methods.spanning import single_linkage
 
+_MANY_PILES = 30
+_TOWERING = 30  # times the usual pile
+
 
 @dataclass(frozen=True)
 class Parameters:
@@ -36,8 +39,16 @@ class Parameters:
 
 
 def _automatic(copies: Ints) -> tuple[int, int]:
-    n = int(copies.sum())
-    return max(5, round(math.sqrt(n))), 5
+    """The least size and the neighbours.
+
+    Rounding piles rows up on single values. Both counts must look past one pile, or each would
+    be a cluster of infinite density. A few piles, or one that towers, are real.
+    """
+    min_size = max(5, round(math.sqrt(copies.sum())))
+    usual_pile = int(np.quantile(copies, 0.75)) if len(copies) >= _MANY_PILES else 1
+    if usual_pile > 1:
+        min_size = max(min_size, int(copies[copies <= _TOWERING * usual_pile].max()) + 1)
+    return min_size, max(5, usual_pile)
 
 
 def _run(problem: Problem, parameters: Parameters) -> Work[Fit]:

@@ -1,36 +1,12 @@
 """k-means, k-medoids and balanced k-means beside their peers."""
 
+from functools import partial
+
 import numpy as np
 
 import clusterstudio
 from tests.benchmarks.harness import Race
-from tests.support import blobs
-
-
-def groups(n, d, k):
-    return blobs(n, d, k)[0]
-
-
-def uniform(n, d, k):
-    return np.random.default_rng(0).random((n, d))
-
-
-def duplicates(n, d, k):
-    return groups(1000, d, k)[np.random.default_rng(0).integers(1000, size=n)]
-
-
-def ratings(n, d, k):
-    return np.clip(np.round(groups(n, d, k) / 2 + 3), 1, 5)
-
-
-def sorted_rows(n, d, k):
-    values = groups(n, d, k)
-    return values[np.argsort(values[:, 0])]
-
-
-def widening(n, d, k):
-    """Points on a line, with gaps that grow."""
-    return np.outer(np.arange(n) ** 2 / n, np.ones(d))
+from tests.benchmarks.workloads import HARD, described, digits, groups
 
 
 def sum_of_squares(values, labels):
@@ -38,13 +14,8 @@ def sum_of_squares(values, labels):
     return sum(((rows - rows.mean(axis=0)) ** 2).sum() for rows in members)
 
 
-def described(work, make, n, d, k):
-    kind = "" if make is groups else ", " + make.__name__.replace("_", " ")
-    return f"{work}, {n:,}x{d}, k={k}{kind}"
-
-
 def lloyd(name, n, d, k, make=groups, target=4):
-    def with_start():
+    def with_start(n=n):
         values, rng = make(n, d, k), np.random.default_rng(1)
         # Off the rows themselves, or ties among ratings would send the two different ways.
         return values, values[rng.choice(n, k, replace=False)] + rng.normal(0, 1e-3, (k, d))
@@ -62,7 +33,8 @@ def lloyd(name, n, d, k, make=groups, target=4):
         return np.allclose(result.centers, model.cluster_centers_, rtol=1e-6, atol=1e-6)
 
     work = described("Lloyd", make, n, d, k)
-    return Race(name, work, "scikit-learn", with_start, ours, theirs, agree, target)
+    tenth = partial(with_start, n // 10)
+    return Race(name, work, "scikit-learn", with_start, ours, theirs, agree, target, tenth)
 
 
 def best(name, n, d, k, make=groups, target=2, allowance=1e-9):
@@ -80,10 +52,11 @@ def best(name, n, d, k, make=groups, target=2, allowance=1e-9):
         theirs,
         lambda result, model: result.objective <= model.inertia_ * (1 + allowance),
         target,
+        partial(make, n // 10, d, k),
     )
 
 
-def medoids(name, n, d, k):
+def medoids(name, n, d, k, make=groups, target=2):
     def theirs(values):
         import kmedoids
         from scipy.spatial.distance import pdist, squareform
@@ -92,21 +65,22 @@ def medoids(name, n, d, k):
 
     return Race(
         name,
-        described("k-medoids, one start", groups, n, d, k),
+        described("k-medoids, one start", make, n, d, k),
         "kmedoids",
-        lambda: groups(n, d, k),
+        lambda: make(n, d, k),
         lambda values: clusterstudio.cluster(values, "kmedoids", k, start="random", scale="none"),
         theirs,
-        lambda result, found: result.objective <= found.loss * 1.001,
-        2,
+        lambda result, found: result.objective <= found.loss * (1.001 if make is groups else 1.01),
+        target,
+        partial(make, n // 10, d, k),
     )
 
 
-def equal_sizes(name, n, d, k):
-    def with_start():
+def equal_sizes(name, n, d, k, make=groups, target=2):
+    def with_start(n=n):
         from sklearn.cluster import kmeans_plusplus
 
-        values = groups(n, d, k)
+        values = make(n, d, k)
         return values, kmeans_plusplus(values, k, random_state=0)[0]
 
     def ours(data):
@@ -122,20 +96,25 @@ def equal_sizes(name, n, d, k):
         equal = set(np.bincount(result.labels)[1:]) == set(np.bincount(model.labels_))
         return equal and result.objective <= sum_of_squares(values, model.labels_) * 1.001
 
-    work = described("Equal sizes, same start", groups, n, d, k)
-    return Race(name, work, "k-means-constrained", with_start, ours, theirs, agree, 2)
+    work = described("Equal sizes, same start", make, n, d, k)
+    tenth = partial(with_start, n // 10)
+    return Race(name, work, "k-means-constrained", with_start, ours, theirs, agree, target, tenth)
 
 
-HARD = (uniform, duplicates, ratings, sorted_rows, widening)
 RACES = [
     lloyd("lloyd-1m", 1_000_000, 10, 20),
     lloyd("lloyd-2d", 200_000, 2, 50),
     lloyd("lloyd-100d", 100_000, 100, 20),
-    *(lloyd(f"lloyd-{make.__name__}", 100_000, 10, 20, make, 1) for make in HARD),
     best("kmeans-best", 100_000, 10, 20),
     best("kmeans-small", 150, 4, 3, target=1),
-    best("kmeans-500", 20_000, 10, 500, target=1),
-    *(best(f"kmeans-{make.__name__}", 50_000, 10, 20, make, 1, 1e-3) for make in HARD),
     medoids("kmedoids", 10_000, 10, 10),
     equal_sizes("balanced", 20_000, 10, 10),
+    *(lloyd(f"hard-lloyd-{make.__name__}", 100_000, 10, 20, make, 1) for make in HARD),
+    *(best(f"hard-kmeans-{make.__name__}", 50_000, 10, 20, make, 1, 1e-3) for make in HARD),
+    best("hard-kmeans-500", 20_000, 10, 500, target=1),
+    best("hard-kmeans-columns", 10_000, 200, 10, target=1),
+    best("hard-kmeans-digits", 1_797, 64, 10, digits, 1),
+    *(medoids(f"hard-kmedoids-{make.__name__}", 4_000, 10, 10, make, 1) for make in HARD),
+    medoids("hard-kmedoids-digits", 1_797, 64, 10, digits, 1),
+    *(equal_sizes(f"hard-balanced-{make.__name__}", 5_000, 10, 10, make, 1) for make in HARD),
 ]

@@ -1,42 +1,18 @@
-"""The trees beside their peers. As a module, it prints the figures that are not ratios."""
+"""The trees beside their peers."""
 
-import multiprocessing
-import resource
-import statistics
-import time
 from functools import partial
 
 import numpy as np
 
 import clusterstudio
-from clusterstudio.core.steps import finish
-from clusterstudio.data.read import from_memory
-from clusterstudio.pipeline.preview import preview_run
-from clusterstudio.pipeline.run import analyse, get_run
-from clusterstudio.pipeline.settings import settings_from
-from tests.benchmarks.harness import Race, timed
-from tests.benchmarks.race_partitions import (
-    duplicates,
-    groups,
-    ratings,
-    sorted_rows,
-    uniform,
-    widening,
-)
-from tests.support import blobs
+from tests.benchmarks.harness import Race, in_r
+from tests.benchmarks.workloads import HARD, described, digits, groups, ratings, widening
 
 K = 20
-HARD = (uniform, duplicates, ratings, sorted_rows, widening)
-R_DIANA_SECONDS = 79.0  # cluster::diana on 3,000x10, measured once on two cores
-
-
-def described(work, make, n, d):
-    kind = "" if make is groups else ", " + make.__name__.replace("_", " ")
-    return f"{work}, {n:,}x{d}{kind}"
 
 
 def adjusted_rand(first, second):
-    from sklearn.metrics import adjusted_rand_score  # late, to keep it out of our peak memory
+    from sklearn.metrics import adjusted_rand_score
 
     return adjusted_rand_score(first, second)
 
@@ -49,7 +25,8 @@ def heights(values, linkage):
 def fastclusters_heights(values, linkage):
     import fastcluster
 
-    build = fastcluster.linkage_vector if linkage == "ward" else fastcluster.linkage
+    by_centers = linkage in ("ward", "centroid", "median")
+    build = fastcluster.linkage_vector if by_centers else fastcluster.linkage
     return build(values, linkage)[:, 2]
 
 
@@ -71,8 +48,9 @@ def merging(name, linkage, n, d, target, make=groups):
         partial(make, n, d, K),
         partial(heights, linkage=linkage),
         partial(fastclusters_heights, linkage=linkage),
-        same_but_for_ties if make is ratings else same_heights,
+        same_but_for_ties if make in (ratings, digits) else same_heights,
         target,
+        partial(make, n // 10, d, K),
     )
 
 
@@ -91,6 +69,7 @@ def ward_on_a_million(few=50_000):
         lambda values: fastclusters_heights(values[:few], "ward"),
         agree,
         1,
+        partial(groups, 100_000, 2, K),
     )
 
 
@@ -101,8 +80,42 @@ def single(name, n, d, target, make=groups):
         return quitefastmst.mst_euclid(values)[0]
 
     ours, work = partial(heights, linkage="single"), described("Single linkage", make, n, d)
-    data = partial(make, n, d, K)
-    return Race(name, work, "quitefastmst", data, ours, theirs, same_heights, target)
+    data, tenth = partial(make, n, d, K), partial(make, n // 10, d, K)
+    return Race(name, work, "quitefastmst", data, ours, theirs, same_heights, target, tenth)
+
+
+def genie(n=50_000, d=10):
+    def theirs(values):
+        import genieclust
+
+        return genieclust.Genie(n_clusters=K, gini_threshold=0.3).fit_predict(values)
+
+    return Race(
+        "genie",
+        described("Genie", groups, n, d),
+        "genieclust",
+        partial(groups, n, d, K),
+        lambda values: clusterstudio.cluster(values, k=K, linkage="genie", scale="none").labels,
+        theirs,
+        lambda ours, theirs: adjusted_rand(ours, theirs) > 0.99,
+        2,
+        partial(groups, n // 10, d, K),
+    )
+
+
+def divisive(n=3_000, d=10):
+    return Race(
+        "divisive",
+        described("Divisive", groups, n, d),
+        "R cluster",
+        partial(groups, n, d, K),
+        partial(clusterstudio.cluster, method="divisive", k=K, scale="none"),
+        partial(in_r, "cluster", "diana(x)$height"),
+        lambda result, theirs: same_heights(result.fit.tree.linkage[:, 2], theirs),
+        100,
+        partial(groups, n // 10, d, K),
+        quoted=79.0,
+    )
 
 
 def density(name, n, d, target, make=groups, peer="fast_hdbscan", min_size=100, neighbours=5):
@@ -136,7 +149,8 @@ def density(name, n, d, target, make=groups, peer="fast_hdbscan", min_size=100, 
         return same_labels and np.allclose(*highest, rtol=1e-2 if make is widening else 1e-5)
 
     work = described("HDBSCAN", make, n, d)
-    return Race(name, work, peer, with_peer_compiled, ours, theirs, agree, target)
+    tenth = partial(make, n // 10, d, K)
+    return Race(name, work, peer, with_peer_compiled, ours, theirs, agree, target, tenth)
 
 
 RACES = [
@@ -145,6 +159,9 @@ RACES = [
     ward_on_a_million(),
     merging("average", "average", 20_000, 10, 3),
     merging("complete", "complete", 20_000, 10, 3),
+    *(merging(linkage, linkage, 10_000, 10, 2) for linkage in ("weighted", "centroid", "median")),
+    genie(),
+    divisive(),
     single("single-100k", 100_000, 10, 2),
     density("hdbscan-100k", 100_000, 10, 2),
     *(merging(f"hard-ward-{make.__name__}", "ward", 6_000, 10, 1, make) for make in HARD),
@@ -153,72 +170,9 @@ RACES = [
     *(density(f"hard-hdbscan-{make.__name__}", 10_000, 10, 1, make) for make in HARD),
     merging("hard-ward-columns", "ward", 3_000, 200, 1),
     merging("hard-average-columns", "average", 3_000, 200, 1),
+    merging("hard-ward-digits", "ward", 1_797, 64, 1, digits),
+    merging("hard-average-digits", "average", 1_797, 64, 1, digits),
+    single("hard-single-digits", 1_797, 64, 1, digits),
     single("hard-single-columns", 6_000, 50, 1),
     density("hard-hdbscan-columns", 4_000, 50, 1, peer="scikit-learn"),
 ]
-
-
-def separated(n):
-    return blobs(n, 10, K, spread=20)
-
-
-def two_stage_on_a_million():
-    values, truth = separated(1_000_000)
-    clusterstudio.cluster(values[:9_000], k=K, two_stage=True)  # loads the kernels
-    result, seconds = timed(partial(clusterstudio.cluster, k=K, two_stage=True), values, most=1)
-    return result.labels, truth, seconds
-
-
-def _with_peak(job):
-    return job(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-
-
-def one_side(name, side):
-    race = next(race for race in RACES if race.name == name)
-    getattr(race, side)(race.make())
-
-
-def alone(job):
-    """A job's answer, and the peak megabytes of a Linux process that does nothing else."""
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return pool.apply(_with_peak, [job])
-
-
-def recut_milliseconds(run):
-    times = []
-    for k in range(2, 40):
-        settings, start = settings_from(run.settings.given() | {"k": k}), time.perf_counter()
-        result = finish(get_run(run.prepared, settings, run)).result
-        _ = result.labels, result.column_moments
-        times.append(time.perf_counter() - start)
-    return 1000 * statistics.median(times)
-
-
-def main():
-    print(
-        f"Ward, 1,000,000x2: {alone(partial(one_side, 'ward-1m', 'ours'))[1]:.0f} MB; target 1,500"
-    )
-    for name in ("average", "complete"):
-        ours, theirs = (alone(partial(one_side, name, side))[1] for side in ("ours", "theirs"))
-        print(f"{name.capitalize()}, 20,000x10: {ours:.0f} MB; fastcluster {theirs:.0f}")
-    (labels, truth, seconds), peak = alone(two_stage_on_a_million)
-    agreement = adjusted_rand(labels, truth)
-    print(f"Two-stage, 1,000,000x10: {seconds:.1f} s, {peak:.0f} MB, ARI {agreement:.3f} with the")
-    print("  planted groups; targets 10 s, 1,000 MB")
-    for n, target in ((100_000, 4), (1_000_000, 12)):
-        table = from_memory(separated(n)[0])
-        run = finish(analyse(table, settings_from({"k": K, "two_stage": True})))
-        print(f"Recut, {n:,}x10: {recut_milliseconds(run):.1f} ms; target {target}")
-        if n == 100_000:
-            agreement = adjusted_rand(run.result.labels, clusterstudio.cluster(table, k=K).labels)
-            print(f"Two-stage, {n:,}x10: ARI {agreement:.3f} with exact Ward; target 0.95")
-    _, seconds = timed(lambda rows: finish(preview_run(rows, settings_from({}))), run.prepared)
-    print(f"Preview, 1,000,000x10: {seconds:.2f} s; target about 1")
-    divisive = partial(clusterstudio.cluster, method="divisive", scale="none")
-    divisive(groups(100, 10, K))
-    _, seconds = timed(divisive, groups(3_000, 10, K))
-    print(f"Divisive, 3,000x10: {seconds:.2f} s, {R_DIANA_SECONDS / seconds:.0f}x R's quoted time")
-
-
-if __name__ == "__main__":
-    main()

@@ -81,3 +81,21 @@ def test_the_automatic_size_finds_clear_groups_at_any_size(n, side, decimals):
     result = hdbscan(rows)
     assert result.k == side**2
     assert adjusted_rand_score(result.labels, truth) > 0.95
+
+
+@pytest.mark.parametrize("columns", [1, 2])
+def test_rounding_does_not_make_each_common_value_a_cluster(columns):
+    rng = np.random.default_rng(0)
+    truth = rng.integers(2, size=20_000)
+    rows = np.round(25 * truth[:, None] + rng.normal(0, 3 / columns, (20_000, columns)))
+    result = hdbscan(rows)
+    assert result.k == 2
+    assert adjusted_rand_score(result.labels, truth) > 0.95
+
+
+def test_a_few_values_that_are_each_repeated_are_the_clusters():
+    assert hdbscan(np.repeat([[0.0], [5], [9]], [100, 50, 20], axis=0)).sizes.tolist() == [
+        100,
+        50,
+        20,
+    ]

@@ -12,12 +12,14 @@ from clusterstudio.distances.minkowski import EUCLIDEAN
 from clusterstudio.distances.space import Space, unchanged
 from clusterstudio.kernels import metric as codes
 from clusterstudio.methods.kmeans import kmeans
+from clusterstudio.methods.lloyd import Lloyd
 from clusterstudio.methods.method import Problem
 from clusterstudio.methods.mixtures.em import Run
 from clusterstudio.methods.mixtures.fitted import memberships_in
 from clusterstudio.methods.mixtures.models import MixtureOptions
 from clusterstudio.methods.mixtures.terms import MOST_TILTED_COLUMNS, Rows
 from clusterstudio.methods.nearest import rank_centers
+from clusterstudio.methods.partition import partition
 from clusterstudio.methods.partition_starts import CHOOSING, Starts
 
 _TRIMMED = 0.1
@@ -62,7 +64,8 @@ class Starter:
         if k == 1:
             return (~self.crowded & trims).astype(np.int32)
         seed = int(np.random.SeedSequence([self.problem.seed, k, number]).generate_state(1)[0])
-        problem = Problem(self.problem.features, EUCLIDEAN, _euclidean(points[kept]), k, seed)
+        features = self.problem.features.take(kept)
+        problem = Problem(features, EUCLIDEAN, _euclidean(points[kept]), k, seed)
         if number < 2 * len(self._views):
             starts = Starts(
                 "k-means++", restarts=3 if number == 0 else 1, max_iter=_LLOYD_ITERATIONS
@@ -70,7 +73,7 @@ class Starter:
         else:
             starts = Starts("k-means++" if number % 2 else "random", max_iter=1)
         try:
-            fit = yield from quietly(kmeans(problem, starts), CHOOSING)
+            _, fit = yield from quietly(partition(Lloyd(problem), starts), CHOOSING)
         except DataError:  # too few distinct rows
             return None
         labels = np.full(len(points), k, np.int32)
