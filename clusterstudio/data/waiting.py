@@ -1,8 +1,8 @@
 """Keeps Stop prompt where a library does much work in one call."""
 
 import threading
-from concurrent.futures import Future, wait
-from typing import TypeVar
+from queue import Empty, SimpleQueue
+from typing import Any, TypeVar
 
 from clusterstudio.core.steps import Step, Work
 
@@ -14,22 +14,27 @@ def promptly(work: Work[T]) -> Work[T]:
 
     If the work is stopped, the step under way runs to its end unheeded.
     """
-    step = None
+    step, outcomes = Step("Reading", 0.0), SimpleQueue[tuple[str, Any]]()
     while True:
-        coming: Future[Step] = Future()
-        threading.Thread(target=_advance, args=(work, coming), name="reader", daemon=True).start()
-        while not wait([coming], 0.05).done:
-            if step:
-                yield step
-        try:
-            step = coming.result()
-        except StopIteration as end:
-            return end.value
-        yield step
+        threading.Thread(target=_advance, args=(work, outcomes), name="reader", daemon=True).start()
+        while True:
+            try:
+                kind, value = outcomes.get(timeout=0.05)
+                break
+            except Empty:
+                pass
+            yield step
+        if kind == "returned":
+            return value
+        if kind == "raised":
+            raise value
+        yield (step := value)
 
 
-def _advance(work: Work[T], coming: Future[Step]) -> None:
+def _advance(work: Work[Any], outcomes: SimpleQueue[tuple[str, Any]]) -> None:
     try:
-        coming.set_result(next(work))
-    except BaseException as end:  # a Rust panic is no Exception
-        coming.set_exception(end)
+        outcomes.put(("yielded", next(work)))
+    except StopIteration as end:  # passed on whole, its traceback would hold the table in a cycle
+        outcomes.put(("returned", end.value))
+    except BaseException as error:  # a Rust panic is no Exception
+        outcomes.put(("raised", error))

@@ -111,6 +111,7 @@ class Files:
 
         def errand() -> Errand:
             outcome = yield from work
+            yield lambda: self._writing.pop(path, None)
             yield lambda: then(outcome)
 
         self._writing[path] = errand()

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
+from PySide6.QtCore import QTimer
+
 from clusterstudio.core.table import Table
 from clusterstudio.session.project import SUFFIX, Project, save_project
 from clusterstudio.session.project_opening import open_in
@@ -33,11 +35,15 @@ class Projects:
         if table is old.document.table or old.document.table is None:
             return
         back = next((one for one in self._behind if one.document.table is table), None)
-        if back or new.saved is not old.saved:  # else it is the same work, read again
-            history = (*self._session.past, *self._session.future)
-            reachable = {one.table for one in history} - {table}
-            others = (*self._behind, State(old.document, old.saved))
-            self._behind = [one for one in others if one.document.table in reachable]
+        if back or new.saved is not old.saved:
+            reachable = {one.table for one in (*self._session.past, *self._session.future)}
+            self._behind = [
+                one
+                for one in (*self._behind, State(old.document, old.saved))
+                if one is not back and (one.is_unsaved or one.document.table in reachable)
+            ]
+        elif table and (path := self.path_of(old.document)):  # the same work, read again
+            self._paths[table] = path
         if back:
             self._session.show(saved=back.saved)
 
@@ -55,19 +61,21 @@ class Projects:
     def save(self, asks_name: bool = False) -> None:
         self._save(self._session.state, asks_name, lambda: None)
 
-    def _save(self, state: State, asks_name: bool, then: Callable[[], object]) -> None:
+    def _save(self, state: State, asks_name: bool, then: Callable[[], object]) -> bool:
+        """Whether a file was chosen."""
         document, path = state.document, self.path_of(state.document)
         assert document.table is not None
         if asks_name or path is None:
             suggested = path or self._files.suggestion(document.table, "", SUFFIX)
             if (path := self._files.choose("Save the project", suggested, [SUFFIX])) is None:
-                return
+                return False
         if document is self._session.state.document:
             state = self._session.state  # the result may have arrived meanwhile
         run = state.run if state.is_current else None
         project = Project(document, run, state.colors, self._window.workspace.layout_values())
         saved = partial(self._note_saved, project, path, then)
         self._files.write(path, save_project(project, path), lambda _: saved())
+        return True
 
     def _note_saved(self, project: Project, path: Path, then: Callable[[], object]) -> None:
         for table, other in list(self._paths.items()):
@@ -104,9 +112,9 @@ class Projects:
             if answer == DISCARD:
                 self._given_up.append(document)
                 continue
-            if answer:
-                self._save(state, False, self._window.close)
-            else:
+            # Not from within the session's polling, which would go on to start other jobs.
+            close = partial(QTimer.singleShot, 0, self._window, self._window.close)
+            if not (answer and self._save(state, False, close)):
                 self._given_up.clear()
             return False
         return True

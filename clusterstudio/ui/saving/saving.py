@@ -231,8 +231,11 @@ class Saving:
         )
 
         def errand() -> Errand:
-            table = yield from read_file(name, reading_like(result), to_cluster=False)
-            assignment = yield from assignment_of(result, table)
+            try:
+                table = yield from read_file(name, reading_like(result), to_cluster=False)
+                assignment = yield from assignment_of(result, table)
+            except ClusterStudioError as refusal:  # its fixes would act on the clustered table
+                raise ClusterStudioError(str(refusal)) from None
             way = Action("Export them…", {}, partial(self._export_assigned, assignment, state))
             said = " ".join(
                 [

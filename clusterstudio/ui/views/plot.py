@@ -220,6 +220,8 @@ class Plot(pg.PlotWidget):
         self.getPlotItem().layout.setContentsMargins(0, max(top, 7), max(right, 10), 0)
 
     def _paint_margins(self, painter: QPainter) -> None:
+        if self.is_figure:
+            painter.setClipping(False)  # Qt's SVG writer would keep the plotting area's clip
         if not self.message:
             painter.translate(self.box.pos())
             painter.setFont(self.small_font)
