@@ -3,14 +3,13 @@
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 
 import pytest
 
-import clusterstudio
 from clusterstudio.cli import commands
-from clusterstudio.cli.arguments import parser
 from clusterstudio.core.resources import MANUAL, RESOURCES
-from clusterstudio.methods.catalogue import METHODS
 
 PAGES = [MANUAL.parent / "README.md", *sorted(MANUAL.glob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -45,8 +44,31 @@ def test_the_contents_list_every_page():
     assert [page.name for page in PAGES if f"({page.name})" not in contents] == ["README.md"] * 2
 
 
-def test_the_method_of_the_architecture_page_needs_only_its_line(monkeypatch):
-    names = {}
-    exec(blocks(MANUAL / "architecture.md")[0][1], names)
-    monkeypatch.setitem(METHODS, "slices", names["SLICES"])
-    assert "--along" in parser().format_help()
+WITH_ITS_LINE = """
+from clusterstudio.methods.catalogue import METHODS
+METHODS["slices"] = SLICES
+
+from clusterstudio.cli import commands
+from clusterstudio.core.steps import finish
+from clusterstudio.session.project import open_project
+commands.main(["run", "iris.csv", "--method", "slices", "--along", "3", "-k", "2",
+               "--project", "sliced.clusterstudio"])
+project = finish(open_project(Path("sliced.clusterstudio")))
+assert project.document.options["along"] == 3 and project.run.result.k == 2
+
+from PySide6.QtWidgets import QApplication
+from clusterstudio.session.session import Session
+from clusterstudio.ui.panels.method import MethodPanel
+application, session = QApplication([]), Session()
+panel = MethodPanel(session)
+panel.show()
+session.show(document=project.document)
+assert panel.own[0].editors["along"].text() == "3"
+"""
+
+
+def test_a_new_method_reaches_the_flags_the_project_file_and_the_form(tmp_path):
+    shutil.copy(RESOURCES / "examples" / "iris.csv", tmp_path)
+    start = f"import sys; sys.path[0] = {str(MANUAL.parent)!r}; from pathlib import Path\n"
+    script = start + blocks(MANUAL / "architecture.md")[0][1] + WITH_ITS_LINE
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)

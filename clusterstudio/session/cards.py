@@ -4,7 +4,7 @@ from functools import cached_property
 
 from clusterstudio.analysis.describing import describe
 from clusterstudio.core.result import LEFT_OUT, NOISE
-from clusterstudio.core.words import figure, listing
+from clusterstudio.core.words import figure
 from clusterstudio.session.cells import center_text
 from clusterstudio.session.state import State
 
@@ -39,7 +39,8 @@ class ClusterCards:
 
     def traits(self, number: int) -> str:
         if number == LEFT_OUT and self._result:
-            return listing(why for why, rows in self._result.features.left_out.items() if len(rows))
+            reasons = self._result.features.left_out.items()
+            return "; ".join(f"{len(rows):,}: {why}" for why, rows in reasons if len(rows))
         return "in no cluster" if number == NOISE else self._descriptions[number - 1]
 
     def footing(self, number: int) -> str:
