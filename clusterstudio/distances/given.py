@@ -1,5 +1,7 @@
 """Distances that the user brings as a square matrix."""
 
+import hashlib
+
 import numpy as np
 
 from clusterstudio.core.arrays import Floats
@@ -15,6 +17,15 @@ def _no_place(values: Floats) -> Floats:
     raise DataError("A matrix of distances has no columns, so centres and new rows have no place.")
 
 
+def _first_twins(matrix: Floats) -> Floats:
+    """Each item's line of the matrix. Identical items share one, and so are the same point."""
+    lines, firsts = np.arange(len(matrix), dtype=np.float64), dict[bytes, int]()
+    for item, distances in enumerate(matrix):
+        if np.count_nonzero(distances) < len(matrix) - 1:
+            lines[item] = firsts.setdefault(hashlib.sha1((distances + 0.0).data).digest(), item)
+    return lines
+
+
 def _space(features: Features, p: float) -> Space:
     if features.given is None:
         raise DataError(
@@ -22,7 +33,7 @@ def _space(features: Features, p: float) -> Space:
             [Fix("Choose the distance for me", {"distance": "auto"})],
         )
     return Space(
-        np.arange(len(features), dtype=np.float64).reshape(-1, 1),
+        _first_twins(features.given).reshape(-1, 1),
         codes.metric(codes.OTHER, p, features.has_gaps, formulas.given, features.given),
         embed=_no_place,
         is_metric=False,

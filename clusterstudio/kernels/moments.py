@@ -71,7 +71,7 @@ def moments(values: NDArray, labels: NDArray | None = None, k: int = 1) -> Momen
     groups = _locked(np.zeros(len(values), np.int32) if labels is None else labels, np.int32)
     # Measuring from a member keeps the digits of values such as 1e9 + 1.
     members = np.zeros(k + 1, np.int64)
-    stride = max(1, len(values) // (256 * k))
+    stride = max(1, len(values) // (256 * max(k, 1)))
     members[groups[::stride]] = np.arange(0, len(values), stride)
     origins = np.nan_to_num(values[members[:k]])
 
