@@ -23,7 +23,7 @@ from clusterstudio.methods.ward import ward_tree
 LEAST_ROWS = 6
 FEW_ROWS = 30
 # In standard errors. These were set on the generated tables of tests/shapes.py.
-_STRICT, _FOR_EACH_DOUBLING, _LENIENT = 2.9, 0.5, 1.0
+_STRICT, _FOR_EACH_DOUBLING, _LENIENT = 3.3, 0.35, 1.0
 _TILES_TO_GROUPS = (2.0, 2.6)
 _STRAY = 3.0  # times the reach that nine points in ten need for their neighbours
 _PLAIN_GAP = 1.2  # times the width of the widest group
@@ -89,7 +89,7 @@ def _least_evidence(landscape: Landscape, n_pieces: int) -> Work[float]:
     """More borders give chance more tries. But where most are valleys, the bells are no mere
     tiles of some other shape, and little is asked of the rest."""
     strict = _STRICT + _FOR_EACH_DOUBLING * np.log2(max(n_pieces - 1, 1))
-    typical = (yield from landscape.typical_evidence()) - 0.8 / np.sqrt(max(landscape.count - 1, 1))
+    typical = (yield from landscape.typical_evidence()) - 1.1 / np.sqrt(max(landscape.count - 1, 1))
     return float(np.interp(typical, _TILES_TO_GROUPS, [strict, _LENIENT]))
 
 
