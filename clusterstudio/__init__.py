@@ -11,6 +11,7 @@ _MODULES = {
     "assign": "assigning",
     "cluster": "clustering",
     "distance_matrix": "clustering",
+    "examine": "examining",
     "read_table": "clustering",
     "score": "scoring",
 }

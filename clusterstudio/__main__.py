@@ -2,7 +2,7 @@
 
 import sys
 
-_WITHOUT_WINDOW = ("run", "inspect", "-h", "--help", "--version")
+_WITHOUT_WINDOW = ("run", "assess", "inspect", "-h", "--help", "--version")
 
 
 def main() -> int:

@@ -13,7 +13,7 @@ from clusterstudio.core.table import Table
 from clusterstudio.core.words import listing
 from clusterstudio.data.read import from_memory, read_file
 from clusterstudio.pipeline.distances import row_distances
-from clusterstudio.pipeline.run import analyse
+from clusterstudio.pipeline.run import Run, analyse
 from clusterstudio.pipeline.settings import settings_from, split_reading
 
 
@@ -35,9 +35,13 @@ def read_table(path: str | os.PathLike[str], sheet: str | None = None, **options
 
 def cluster(data: Any, method: str = "agglomerative", k: Any = "auto", **options: Any) -> Result:
     """Cluster a path, a Table, a 2-D array, or a polars or pandas frame."""
-    reading, options = split_reading({"method": method, "k": k, **options})
+    return run_of(data, {"method": method, "k": k, **options}).result
+
+
+def run_of(data: Any, options: dict[str, Any]) -> Run:
+    reading, options = split_reading(options)
     settings = settings_from(options)
-    return finish(analyse(finish(table_from(data, reading)), settings)).result
+    return finish(analyse(finish(table_from(data, reading)), settings))
 
 
 def distance_matrix(data: Any, distance: str = "auto", **options: Any) -> Floats:

@@ -54,6 +54,13 @@ class Scores(FrozenArrays):
         return plain({field.name: getattr(self, field.name) for field in fields(self)})
 
 
+@dataclass(frozen=True)
+class Agreement:
+    adjusted_rand: float
+    variation_of_information: float
+    cross_table: dict[Any, dict[Any, int]] | None
+
+
 @dataclass(frozen=True, eq=False)
 class _Labels:
     numbers: Ints  # for each table row, as Result.labels has them
@@ -76,7 +83,11 @@ def score(data: Any, labels: Any, other: Any = None, **options: Any) -> Scores:
     scores = _scores(prepared, given)
     if other is None:
         return scores
-    return _with_agreement(scores, given, _labels(other, prepared.table))
+    return replace(scores, **vars(_agreement(given, _labels(other, prepared.table))))
+
+
+def agreement_with(result: Result, column: str) -> Agreement:
+    return _agreement(_labels(result, result.table), _labels(column, result.table))
 
 
 def _labels(labels: Any, table: Table) -> _Labels:
@@ -154,7 +165,7 @@ def _scores(prepared: Prepared, given: _Labels) -> Scores:
     )
 
 
-def _with_agreement(scores: Scores, given: _Labels, other: _Labels) -> Scores:
+def _agreement(given: _Labels, other: _Labels) -> Agreement:
     both = (given.numbers != LEFT_OUT) & (other.numbers != LEFT_OUT)
     if not both.any():
         raise DataError("No row has a label in both lists, so they cannot be compared.")
@@ -167,9 +178,4 @@ def _with_agreement(scores: Scores, given: _Labels, other: _Labels) -> Scores:
             given.names[number]: dict(zip(headings, line, strict=True))
             for number, line in zip(table.first.tolist(), table.counts.tolist(), strict=True)
         }
-    return replace(
-        scores,
-        adjusted_rand=adjusted_rand(first, second),
-        variation_of_information=variation_of_information(first, second),
-        cross_table=cells,
-    )
+    return Agreement(adjusted_rand(first, second), variation_of_information(first, second), cells)

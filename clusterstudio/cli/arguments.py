@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Mapping
 from typing import Any, NoReturn
 
+from clusterstudio.api.examining import PARTS
 from clusterstudio.cli.outputs import add_output_flags
 from clusterstudio.core.errors import SettingsError
 from clusterstudio.core.options import (
@@ -25,6 +26,18 @@ _GROUPS = {
     "options of some methods": method_options(),
     "preparing": options_of(Preparation),
     "reading": options_of(Reading),
+}
+_OF_ROWS = ("distance", "p", "seed")  # the verdict depends on no method
+_COMMANDS = {
+    "run": ("cluster with no window", _GROUPS),
+    "assess": (
+        "say whether there are groups, and how many",
+        {
+            "measuring": {name: _GROUPS["clustering"][name] for name in _OF_ROWS},
+            **{title: _GROUPS[title] for title in ("preparing", "reading")},
+        },
+    ),
+    "inspect": ("say how a file is read", {"reading": _GROUPS["reading"]}),
 }
 
 
@@ -53,27 +66,40 @@ def add_flags(parser: argparse.ArgumentParser, title: str, options: Mapping[str,
         )
 
 
+def _add_finding_flags(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("saying more")
+    group.add_argument(
+        "--show",
+        metavar="PART",
+        action="append",
+        default=[],
+        choices=[*PARTS, "all"],
+        help=f"Add a part to the summary. May be repeated. One of: {', '.join(PARTS)}, all.",
+    )
+    group.add_argument(
+        "--against", metavar="COLUMN", help="Compare the clusters with a known category."
+    )
+
+
 def parser() -> argparse.ArgumentParser:
     top = _Parser(
         prog="clusterstudio",
-        usage="clusterstudio [FILE] | run FILE [options] | inspect FILE [options]",
+        usage="clusterstudio [FILE] | {run,assess,inspect} FILE [options]",
         description="Find the groups in a table. With no command, the window opens.",
     )
     top.add_argument("--version", action="version", version=f"Cluster Studio {VERSION}")
     commands = top.add_subparsers(dest="command", required=True, prog="clusterstudio")
-    run = commands.add_parser(
-        "run", help="cluster with no window", usage="%(prog)s FILE [options]", allow_abbrev=False
-    )
-    inspect = commands.add_parser(
-        "inspect", help="say how a file is read", usage="%(prog)s FILE [options]"
-    )
-    for command in (run, inspect):
+    for name, (text, groups) in _COMMANDS.items():
+        command = commands.add_parser(
+            name, help=text, usage="%(prog)s FILE [options]", allow_abbrev=False
+        )
         command.add_argument("file", metavar="FILE")
         command.add_argument("--json", action="store_true", help="print one JSON object")
-    add_output_flags(run)
-    for title, options in _GROUPS.items():
-        add_flags(run, title, options)
-    add_flags(inspect, "reading", _GROUPS["reading"])
+        if name == "run":
+            _add_finding_flags(command)
+            add_output_flags(command)
+        for title, options in groups.items():
+            add_flags(command, title, options)
     return top
 
 

@@ -1,4 +1,4 @@
-"""`run` and `inspect`."""
+"""`run`, `assess` and `inspect`."""
 
 import argparse
 import io
@@ -9,14 +9,20 @@ import time
 from pathlib import Path
 from typing import TypeVar
 
+from clusterstudio.api.examining import PARTS, Examination
+from clusterstudio.api.scoring import agreement_with
 from clusterstudio.cli.arguments import given_options, parser
+from clusterstudio.cli.findings import describe_agreement, describe_part, describe_verdict
 from clusterstudio.cli.outputs import write_outputs
-from clusterstudio.cli.printing import describe_result, describe_table, table_summary
+from clusterstudio.cli.printing import describe_result, describe_table, note_lines, table_summary
 from clusterstudio.core.errors import ClusterStudioError
+from clusterstudio.core.result import plain
 from clusterstudio.core.steps import Work, finish
+from clusterstudio.core.table import Table
 from clusterstudio.data.read import read_file
-from clusterstudio.pipeline.run import analyse
-from clusterstudio.pipeline.settings import settings_from, split_reading
+from clusterstudio.pipeline.run import analyse, get_prepared
+from clusterstudio.pipeline.settings import Settings, settings_from, split_reading
+from clusterstudio.pipeline.verdict import verdict_for
 
 T = TypeVar("T")
 REFUSED, INTERRUPTED = 2, 130
@@ -46,9 +52,29 @@ def _answer(arguments: argparse.Namespace) -> str:
     table = _watch(read_file(Path(arguments.file), reading))
     if arguments.command == "inspect":
         return json.dumps(table_summary(table)) if arguments.json else describe_table(table)
+    if arguments.command == "assess":
+        return _assess(table, settings, arguments)
+    return _run(table, settings, arguments)
+
+
+def _assess(table: Table, settings: Settings, arguments: argparse.Namespace) -> str:
+    verdict = _watch(verdict_for(_watch(get_prepared(table, settings)), settings.seed))
+    if arguments.json:
+        return json.dumps(verdict.summary())
+    return "\n".join(describe_verdict(verdict) + note_lines(verdict.notes))
+
+
+def _run(table: Table, settings: Settings, arguments: argparse.Namespace) -> str:
     run = _watch(analyse(table, settings))
+    agreement = agreement_with(run.result, arguments.against) if arguments.against else None
     _watch(write_outputs(run, arguments))
-    return json.dumps(run.result.summary()) if arguments.json else describe_result(run.result)
+    found = Examination(run, _watch)
+    parts = [part for part in PARTS if {part, "all"} & set(arguments.show)]
+    if arguments.json:
+        return json.dumps(found.summary(parts) | (plain(vars(agreement)) if agreement else {}))
+    lines = [line for part in parts for line in describe_part(found, part)]
+    lines += describe_agreement(agreement, arguments.against) if agreement else []
+    return "\n".join([describe_result(run.result), *lines])
 
 
 def main(arguments: list[str]) -> int:

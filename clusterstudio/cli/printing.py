@@ -13,13 +13,13 @@ from clusterstudio.core.words import count, figure
 _MOST_COLUMNS, _MOST_CLUSTERS, _MOST_LISTED = 12, 50, 200
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """A cell must not break the line or steer the terminal."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", text)
 
 
-def _grid(rows: Sequence[Sequence[str]], align: str) -> list[str]:
-    rows = [[_printable(cell) for cell in row] for row in rows]
+def grid(rows: Sequence[Sequence[str]], align: str) -> list[str]:
+    rows = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [
         "  ".join(
@@ -29,8 +29,8 @@ def _grid(rows: Sequence[Sequence[str]], align: str) -> list[str]:
     ]
 
 
-def _notes(notes: Sequence[str]) -> list[str]:
-    return ["", *(f"Note: {_printable(note)}" for note in notes)] if notes else []
+def note_lines(notes: Sequence[str]) -> list[str]:
+    return ["", *(f"Note: {printable(note)}" for note in notes)] if notes else []
 
 
 def _cell(value: Any) -> str:
@@ -56,7 +56,7 @@ def describe_result(result: Result) -> str:
         + (f" and {count(len(columns), 'column')}" if columns else ""),
         f"{result.title}; scaling: {scale}",
         "",
-        *_grid(rows, ">"),
+        *grid(rows, ">"),
     ]
     if result.k > _MOST_CLUSTERS or len(columns) > _MOST_COLUMNS:
         lines.append("The table is cut short; --json has it all.")
@@ -67,7 +67,7 @@ def describe_result(result: Result) -> str:
     if "bic" in result.fit.figures:
         lines.append(f"BIC (higher is better): {figure(result.fit.figures['bic'], 6)}")
     lines.append(f"Variance explained: {result.explained:.1%}")
-    return "\n".join(lines + _notes(result.notes))
+    return "\n".join(lines + note_lines(result.notes))
 
 
 def table_summary(table: Table) -> dict[str, Any]:
@@ -100,7 +100,7 @@ def describe_table(table: Table) -> str:
     for column in table.columns[:_MOST_LISTED]:
         use = "yes" if column.used else f"no: {column.reason}".removesuffix(": ")
         columns.append([column.name, column.role, f"{column.gaps:,}", use])
-    lines = [f"{table.name}: {table.format}; {size}", *_grid(layout, "<"), "", *_grid(columns, "<")]
+    lines = [f"{table.name}: {table.format}; {size}", *grid(layout, "<"), "", *grid(columns, "<")]
     if len(table.columns) > _MOST_LISTED:
         lines.append("The list is cut short; --json has it all.")
-    return "\n".join(lines + _notes(table.notes))
+    return "\n".join(lines + note_lines(table.notes))

@@ -1,6 +1,6 @@
 """Several methods on the same rows, to be seen side by side."""
 
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,6 +11,7 @@ from clusterstudio.analysis.silhouette import silhouette_of
 from clusterstudio.analysis.spread import group_spreads
 from clusterstudio.core.arrays import FrozenArrays, Ints
 from clusterstudio.core.errors import ClusterStudioError
+from clusterstudio.core.result import plain
 from clusterstudio.core.steps import Step, Work, quietly
 from clusterstudio.data.ordering import count_distinct
 from clusterstudio.methods.method import Problem
@@ -40,6 +41,19 @@ class Contender(FrozenArrays):
     k: int
     scores: Mapping[str, float]  # by label; NaN where undefined
     remark: str = ""
+
+    def summary(self) -> dict[str, Any]:
+        parts = ("label", "options", "k", "scores", "remark")
+        return plain({name: getattr(self, name) for name in parts})
+
+
+def comparison_table(found: Sequence[Contender]) -> list[list[str]]:
+    """As text: a row of headings, and a row for each."""
+    rows = [["Method", "Clusters", *(found[0].scores if found else ())]]
+    for one in found:
+        scores = ("" if np.isnan(score) else f"{score:.2f}" for score in one.scores.values())
+        rows.append([one.label, f"{one.k:,}", *scores])
+    return rows
 
 
 def contenders(run: Run) -> Generator[Step | Contender, None, None]:

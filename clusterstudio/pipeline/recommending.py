@@ -34,6 +34,12 @@ class Recommendation:
     runners_up: tuple[RunnerUp, ...]
     rule_of_thumb: int  # the root of half the rows
 
+    @property
+    def sentences(self) -> list[str]:
+        others = [f"Also consider {one.k:,}. {one.reason}" for one in self.runners_up]
+        thumb = f"The rule of thumb, the root of half the rows, gives {self.rule_of_thumb:,}."
+        return [self.reason, *others, thumb]
+
     def summary(self) -> dict[str, Any]:
         return plain(asdict(self))
 

@@ -24,6 +24,7 @@ class Verdict:
     headline: str  # "4 clear groups"
     sentence: str
     figures: Mapping[str, float]  # by label, ready to be listed
+    notes: tuple[str, ...] = ()  # on the rows and columns that were left out
 
     @property
     def has_groups(self) -> bool:
@@ -44,14 +45,16 @@ def verdict_for(prepared: Prepared, seed: int = 0) -> Work[Verdict]:
     )
     headline = "No natural groups" if kind == "none" else f"{found.k:,} {kind} groups"
     sentence = " ".join([_finding(kind, shallow), *_caveats(found, len(prepared.features))])
-    return Verdict(found.k, kind, headline, sentence, _figures(found))
+    notes = (*prepared.features.notes, *prepared.table.notes)
+    return Verdict(found.k, kind, headline, sentence, _figures(found), tuple(map(str, notes)))
 
 
 def _finding(kind: Kind, shallow: int) -> str:
     if kind == "none":
         return (
             "The rows form one cloud, with no gap or thin stretch beyond what chance gives. "
-            "Splitting it can still be useful, but the result is a segmentation."
+            "Any groups in it overlap too much to be told apart. Splitting it can still be "
+            "useful, but the result is a segmentation."
         )
     if kind == "overlapping":
         return (
@@ -81,7 +84,7 @@ def _figures(found: Discovery) -> dict[str, float]:
     }
     if found.k > 1:
         figures["Smallest group, % of rows"] = (
-            100 * np.bincount(found.labels).min() / len(found.labels)
+            100 * int(np.bincount(found.labels).min()) / len(found.labels)
         )
     if found.valleys:
         weakest = min(found.valleys)
