@@ -43,6 +43,7 @@ _FORMATS = Choice(
 _PRESETS = Choice((*(Item(key, one[0]) for key, one in SIZES.items()), Item("own", "Custom")))
 _SIDE = Number(40, 420, whole=True)
 _PREVIEW_PIXELS = 1_400
+_ARRIVING_LATER = {"Dendrogram": ["outline"], "Heat map": ["outline"], "Elbow curve": ["curve"]}
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,8 @@ class FigureDialog(ExportDialog):
         Follower(self, self.session, self._refresh)
 
     def _refresh(self, old: State, new: State) -> None:
-        if old.run and new.differs(old, "run", "outline", "curve", "is_running"):
+        drawn = _ARRIVING_LATER.get(self.key, ())
+        if old.run and new.differs(old, "run", "is_running", *drawn):
             self._gather()
 
     def _change(self, **changes: Any) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QBuffer, QMarginsF, QRect, QRectF, QSize, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QFont, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
@@ -19,6 +19,7 @@ from clusterstudio.ui.workspace import FIGURES
 
 _INCH = 25.4  # millimetres
 _MARGIN = 4  # pixels
+_POINTS = 9  # a plot is laid out with this type and then scaled, so that its marks keep in step
 
 
 @dataclass(frozen=True)
@@ -47,12 +48,12 @@ class Figure:
         plot.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         plot.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
         font = QFont(QApplication.font())
-        font.setPointSizeF(paper.points)
+        font.setPointSizeF(_POINTS)
         font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)  # it is to be enlarged
         plot.setFont(font)
         plot.restyle()
-        self._dpi = plot.logicalDpiX()
-        self._size = paper.pixels(self._dpi)
+        self._dpi, self._zoom = plot.logicalDpiX(), paper.points / _POINTS
+        self._size = paper.pixels(self._dpi / self._zoom)
         plot.resize(self._size - QSize(2 * _MARGIN, 2 * _MARGIN))
         plot.show()
         if like is not None and not like.message:
@@ -70,7 +71,7 @@ class Figure:
             painter.setRenderHints(
                 QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing
             )
-            painter.scale(scale, scale)
+            painter.scale(scale * self._zoom, scale * self._zoom)
             painter.fillRect(QRectF(0, 0, self._size.width() + 1, self._size.height() + 1), "white")
             target = QRectF(view.translated(_MARGIN, _MARGIN))
             self.plot.scene().render(painter, target, QRectF(view))
@@ -90,8 +91,8 @@ class Figure:
         if suffix == ".svg":
             device = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the tiny one cannot clip
             device.setOutputDevice(buffer)
-            device.setSize(self._size)
-            device.setViewBox(QRect(0, 0, self._size.width(), self._size.height()))
+            device.setSize(self.paper.pixels(self._dpi))
+            device.setViewBox(QRect(QPoint(), device.size()))
             device.setDescription(f"Made with Cluster Studio {VERSION}")
         else:
             device = QPdfWriter(buffer)

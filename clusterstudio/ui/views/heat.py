@@ -14,14 +14,14 @@ from clusterstudio.session.session import Session
 from clusterstudio.session.state import State
 from clusterstudio.ui.views.branches import draw_branches
 from clusterstudio.ui.views.inks import RAMP, ramp, rgb
-from clusterstudio.ui.views.legend import cluster_entries, draw_ramp
+from clusterstudio.ui.views.legend import cluster_entries, draw_legend, draw_ramp, legend_width
 from clusterstudio.ui.views.plot import Plot, Range
 from clusterstudio.ui.views.points import image_of, packed
 from clusterstudio.ui.widgets.text import tip_table
 
 _DIVERGING = ("#1d4f91", "#6fa3d2", "#f5f5f3", "#e8906f", "#a81d2a")
 _SHADES = 128
-_TREE, _STRIP, _SCALE = 52, 10, 64
+_TREE, _STRIP, _SCALE, _UNDER_THE_RAMP = 52, 10, 64, 126
 
 
 def _span(ends: Range, n: int) -> slice:
@@ -53,8 +53,9 @@ class HeatMap(Plot):
             self._rows, self._columns, self._tile = rows, heat.column_order(rows), None
             own = new.outline if new.outline and new.outline.tree is tree else None
             self._outlines = (own, heat.column_tree and Outline(heat.column_tree))
+            key = legend_width(self, [text for text, _ in cluster_entries(new)]) * self.is_figure
             self.set_margins(
-                _STRIP + 3 + _TREE * bool(own), _SCALE + _TREE * bool(heat.column_tree)
+                _STRIP + 3 + _TREE * bool(own), max(_SCALE, key) + _TREE * bool(heat.column_tree)
             )
             names = enumerate(self._columns.tolist() if heat.names else ())
             self.left.names = {at + 0.5: heat.names[column] for at, column in names}
@@ -109,6 +110,9 @@ class HeatMap(Plot):
         strip = image_of(inks[result.members[self._points_across()]][None])
         painter.drawImage(QRectF(0, -_STRIP - 2, width, _STRIP), strip)
         draw_ramp(self, painter, self._ramp, self.heat.limits, _TREE * bool(of_columns))
+        if self.is_figure:
+            corner = QPointF(_TREE * bool(of_columns), _UNDER_THE_RAMP)
+            draw_legend(self, painter, cluster_entries(self.state), corner)
         if of_rows:
             self._draw_tree(painter, of_rows, 0, width, QTransform.fromTranslate(0, -_STRIP - 3))
         if of_columns:

@@ -24,17 +24,21 @@ def legend_width(plot: Plot, texts: list[str]) -> float:
     return min(widest, 11 * plot.left.metrics.height()) + _INDENT + 4
 
 
-def draw_legend(plot: Plot, painter: QPainter, entries: Entries) -> None:
-    line, left = painter.fontMetrics().height() + 2, plot.area.width()
-    most = max(2, int(plot.area.height() // line))
+def draw_legend(
+    plot: Plot, painter: QPainter, entries: Entries, corner: QPointF | None = None
+) -> None:
+    """`corner` is its place in a margin that holds something else as well."""
+    after, top = (corner.x(), corner.y()) if corner else (0, 0)
+    line, left = painter.fontMetrics().height() + 2, plot.area.width() + after
+    most = max(2, int((plot.area.height() - top) // line))
     if len(entries) > most:
         entries = [*entries[: most - 1], (f"+{len(entries) - most + 1:,}", "transparent")]
     width = legend_width(plot, [text for text, _ in entries]) - _INDENT
     for at, (text, color) in enumerate(entries):
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(color))
-        painter.drawEllipse(QPointF(left + 16, (at + 0.5) * line), 4, 4)
-        write(painter, QRectF(left + _INDENT, at * line, width, line), text, plot.colors.text)
+        painter.drawEllipse(QPointF(left + 16, top + (at + 0.5) * line), 4, 4)
+        write(painter, QRectF(left + _INDENT, top + at * line, width, line), text, plot.colors.text)
 
 
 def draw_ramp(
