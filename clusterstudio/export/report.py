@@ -31,6 +31,13 @@ class Figure:
 
 
 @dataclass(frozen=True)
+class Listing:
+    title: str
+    rows: Sequence[Sequence[str]]  # the headings first; each row begins with its name
+    caption: str
+
+
+@dataclass(frozen=True)
 class Findings:
     """What the page says, as plain text. Sequences go by cluster index."""
 
@@ -48,6 +55,7 @@ class Findings:
     figures: Sequence[Figure]
     methods: str
     about: str = ""
+    tables: Sequence[Listing] = ()
 
     @property
     def noun(self) -> str:
@@ -71,6 +79,7 @@ def page(findings: Findings) -> str:
         f"The {findings.noun}s": _share_bar(findings) + _cards(findings) if result.k else "",
         "Profiles": _profiles(findings),
         **{one.title: _figure(one, findings) for one in findings.figures if one.svg},
+        **{one.title: _listing(one) for one in findings.tables if one.rows[1:]},
         "How far to trust it": _list(findings.checks),
         "Notes": _list(findings.notes),
         "Methods": f'<p class="methods">{escaped(findings.methods)}</p>',
@@ -220,6 +229,15 @@ def _figure(figure: Figure, findings: Findings) -> str:
     spans = "".join(f"<span>{_dot(findings, at)}{escaped(keys[at], 40)}</span>" for at in keys)
     legend = f'<p class="legend">{spans}</p>' if figure.has_legend else ""
     return f"<figure>{figure.svg}{legend}{_caption(figure.caption)}</figure>"
+
+
+def _listing(listing: Listing) -> str:
+    def line(cells: Sequence[str], tag: str) -> str:
+        name, *rest = map(escaped, cells)
+        return f"<tr><th>{name}</th>{''.join(f'<{tag}>{cell}</{tag}>' for cell in rest)}</tr>"
+
+    table = line(listing.rows[0], "th") + "".join(line(row, "td") for row in listing.rows[1:])
+    return f'<div class="scroll"><table>{table}</table></div>{_caption(listing.caption)}'
 
 
 def _caption(text: str) -> str:

@@ -28,7 +28,7 @@ MEASURES = {
     "Sum of squares": "The spread left within the clusters. Look for the bend.",
     "AIC": "Fit, less a light charge for each parameter. Higher is better; it leans to many.",
     "BIC": "Fit, less a heavier charge for each parameter. Higher is better.",
-    "Silhouette": "How much nearer rows are to their own cluster than to the next. Higher is better.",
+    "Silhouette": "How much nearer rows are to their own cluster than the next. Higher is better.",
     "Calinski-Harabasz": "The spread between clusters over that within them. Higher is better.",
     "Gap statistic": "How much tighter the clusters are than those of evenly spread rows.",
 }

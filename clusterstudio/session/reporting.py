@@ -14,7 +14,8 @@ from clusterstudio.core.steps import Step, Work, quietly
 from clusterstudio.core.words import count, listing
 from clusterstudio.export import figures
 from clusterstudio.export.atomic import replacing
-from clusterstudio.export.report import Figure, Findings, page
+from clusterstudio.export.report import Figure, Findings, Listing, page
+from clusterstudio.pipeline.comparing import comparison_table
 from clusterstudio.pipeline.cutting import cut_count
 from clusterstudio.pipeline.elbow import ready_curve
 from clusterstudio.pipeline.guide import Guide, guide_for
@@ -58,7 +59,7 @@ def write_report(state: State, run: Run, path: Path) -> Work[None]:
     guide = state.guide or run.fitted.guide
     if guide is None and result.fit.tree is None:
         guide = yield from quietly(guide_for(run.prepared.problem(seed=run.settings.seed)), _STAGE)
-    needed = ["verdict", "measures", "trust", *scatter_needs(state)]
+    needed = ["verdict", "measures", "trust", "contenders", *scatter_needs(state)]
     needed += ["typical"] * bool(result.table.name_column)
     state = yield from with_findings(replace(state, guide=guide), *needed)
     verdict, trust, measured = map(state.found, ("verdict", "trust", "measures"))
@@ -95,9 +96,25 @@ def write_report(state: State, run: Run, path: Path) -> Work[None]:
         figures=drawn,
         methods=methods_paragraph(run),
         about=state.document.about,
+        tables=_tables(state),
     )
     with replacing(path) as file:
         file.write(page(findings).encode())
+
+
+def _tables(state: State) -> list[Listing]:
+    *measured, advice = state.found("measures")
+    picks = [[one.measure, f"{one.pick:,}"] for one in measured if getattr(one, "pick", None)]
+    others = state.found("contenders") or ()
+    remark = "".join({f" Measured {one.remark}." for one in others if one.remark})
+    return [
+        Listing("What each measure picks", [["Measure", "k"], *picks], " ".join(advice.sentences)),
+        Listing(
+            "Other methods",
+            comparison_table(others),
+            f"Agreement is the adjusted Rand index: 1 is the same grouping, 0 is chance.{remark}",
+        ),
+    ]
 
 
 def _scatter(state: State, run: Run, colors: figures.Colors) -> Figure:

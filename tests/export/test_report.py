@@ -32,7 +32,9 @@ def test_the_report_states_what_was_found_and_how(tmp_path):
     assert "Savers" in page.article.text and f"{(labels == 1).sum()} rows" in page.article.text
     assert len(page.select("article .stable")) == 3 and len(page.select("svg")) == 3
     assert len(page.svg.select("g circle")) == 299
-    for line in page.select("tr")[1:]:
+    profiles, picks, others = page.select("table")
+    assert "Silhouette3" in picks.text and "k-means3" in others.text
+    for line in profiles.select("tr")[1:]:
         column = rows[1:, int(line.th.text[1]) - 1]
         means = [*(column[labels == label].mean() for label in (1, 2, 3)), column.mean()]
         shown = [float(cell.text.replace("−", "-")) for cell in line.select("td")]
