@@ -24,7 +24,7 @@ _HEAD_ROWS = 1000
 _TAIL_ROWS = 200
 _CLUSTER3_ROWS = ("EWEIGHT", "EORDER", "AID")
 _DECIMALS = {"point": r"\.(?!\d{3}\b)\d", "comma": r",(?!\d{3}\b)\d"}
-_SUBTOTAL = r"^[Ss]ub-?[Tt]otal|\S Total$"
+_SUBTOTAL, _GROUP_TOTAL = r"^[Ss]ub-?[Tt]otal", r"\S Total$"
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,15 +143,21 @@ def _interruptions(grid: Grid, lines: Ints, header: Row | None, body: Body) -> l
     if header and header.cells[0]:
         suspect |= CELL.eq(header.cells[0]) | CELL.eq(f"\ufeff{header.cells[0]}")
     if body.kinds and 0 not in body.kinds:
-        suspect |= CELL.str.contains(_SUBTOTAL)
-    places = apply(grid.take(lines).to_series(0), suspect).arg_true().to_list()
-    if len(places) > min(len(lines) / 2, 10_000):
+        suspect |= CELL.str.contains(f"{_SUBTOTAL}|{_GROUP_TOTAL}")
+    firsts = grid.take(lines).to_series(0)
+    places = apply(firsts, suspect).arg_true().to_list()
+    if not places or len(places) > min(len(lines) / 2, 10_000):
         return []
+    # A spreadsheet puts "North Total" under rows named "North"; "Colgate Total" is a name.
+    totals = firsts.gather(places).filter(firsts.gather(places).str.contains(_GROUP_TOTAL))
+    groups = totals.str.strip_suffix(" Total")
+    group_totals = set(totals.filter(groups.is_in(firsts.implode()) | (groups == "Grand")))
     return [
         row
         for row in grid.rows(lines, places)
         if (header and row.cells[1:] == header.cells[1:] and len(row.filled) > 1)
         or re.search(_SUBTOTAL, row.cells[0])
+        or row.cells[0] in group_totals
         or (body.is_remark(row) and body.kinds and not body.values_in(row) and " " in row.cells[0])
     ]
 

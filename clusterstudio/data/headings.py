@@ -35,7 +35,11 @@ _MEASURES = _set(
 )
 _NAMES = _set("name names nimi nome nombre nom denominazione title")
 _REMARKS = _set("comment comments note notes remark remarks description huomautus kommentti")
-_DATES = _set("date day datum fecha pvm päivä päivämäärä timestamp datetime created")
+_DATES = _set(
+    "date day datum fecha giorno pvm päivä päivämäärä timestamp datetime dob birthday "
+    "birthdate born created updated modified joined registered enrolled hired admitted opened "
+    "closed started ended submitted"
+)
 
 
 @lru_cache(maxsize=16)
@@ -90,4 +94,5 @@ def names_remarks(heading: str) -> bool:
 def names_a_date(heading: str) -> bool:
     """'Order date', but not 'steps per day' or 'time', which may well be measured."""
     words = _words(heading)
-    return "date" in words or "timestamp" in words or (len(words) == 1 and words[0] in _DATES)
+    is_bare = len(words) == 1 or words[1:] in (("at",), ("on",))
+    return "date" in words or "timestamp" in words or (is_bare and words[0] in _DATES)

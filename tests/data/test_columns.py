@@ -46,7 +46,11 @@ def test_what_is_no_measurement_is_left_out_with_a_note(tmp_path, heading, cells
 
 @pytest.mark.parametrize(
     ("heading", "cells"),
-    [("date", 45000 + SHUFFLED), ("d", 20240101 + SHUFFLED), ("ts", 1_700_000_000 + 60 * ROWS)],
+    [
+        *((name, 45000 + SHUFFLED) for name in ("date", "joined", "created_at")),
+        ("d", 20240101 + SHUFFLED),
+        ("ts", 1_700_000_000 + 60 * ROWS),
+    ],
 )
 def test_dates_stored_as_numbers_are_left_out(tmp_path, heading, cells):
     assert beside_measures(tmp_path, heading, cells).features == ["a", "b"]

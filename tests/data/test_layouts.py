@@ -201,3 +201,9 @@ for form in lines(), lines(";", ",", "."):
     if ended.returncode == 77:
         pytest.skip(f"the locale {name} is not installed")
     assert ended.returncode == 0
+
+
+def test_a_name_that_ends_in_total_is_data_unless_its_group_stands_above(tmp_path):
+    rows = "North,1,2\nNorth,3,5\nNorth Total,4,7\nColgate Total,9,1\nSouth,4,4\nEast,2,8\n"
+    names = read(tmp_path, f"name,a,b\n{rows}").cells["name"].to_list()
+    assert names == ["North", "North", "Colgate Total", "South", "East"]

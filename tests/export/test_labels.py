@@ -142,3 +142,11 @@ def test_what_a_format_cannot_hold_is_refused(tmp_path, monkeypatch):
         with pytest.raises(WriteError, match=cause):
             exported(state, "labels", tmp_path / name)
     assert not list(tmp_path.iterdir())
+
+
+def test_text_that_looks_like_a_workbooks_own_markup_stays_text(tmp_path):
+    names = ["<r>x & y</r>", "_x0041_", "{=1}"]
+    source = tmp_path / "marks.csv"
+    source.write_text("name,a\n" + "".join(f"{name},{at}.5\n" for at, name in enumerate(names)))
+    path = exported(state_of(source, k=2), "labels", tmp_path / "out.xlsx")
+    assert clusterstudio.read_table(path).cells["name"].to_list() == names

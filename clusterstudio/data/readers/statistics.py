@@ -37,6 +37,9 @@ def _read(reader: Callable[..., Any], data: bytes, reading: Reading) -> Work[Dra
     for j, written in enumerate(frame):
         if j % 100 == 0:
             yield Step("Reading labels", 0.5)
+        if meta.readstat_variable_types[written.name] == "float" and written.dtype.is_float():
+            # Stata's usual type has single precision: its 5.1 comes as 5.099999904632568.
+            written = written.cast(pl.Float32).cast(pl.String).cast(pl.Float64)
         name, column = written.name, written
         for gap in meta.missing_ranges.get(name, ()):
             column = column.set(column.is_between(pl.lit(gap["lo"]), pl.lit(gap["hi"])), None)

@@ -5,6 +5,7 @@ import re
 import zipfile
 from dataclasses import replace
 from functools import partial
+from xml.etree import ElementTree
 
 import fastexcel
 import polars as pl
@@ -18,10 +19,11 @@ from clusterstudio.data.limits import check_shape, fits_memory
 from clusterstudio.data.readers.delimited import read_delimited
 from clusterstudio.data.readers.sheets import read_one_of
 from clusterstudio.data.readers.wrapped import text_in_one_column
-from clusterstudio.data.stacks import batches, spread, stack, unstack
+from clusterstudio.data.stacks import CELL, apply, batches, spread, stack, unstack
 from clusterstudio.data.tabulate import tabulate
 
 _THOUSANDS = r"^-?[1-9][0-9]{0,2}\.[0-9]{3}$"
+_DURATION = r"^190[04]-01-[0-9]{2} [0-9]{2}:[0-9]{2}:[0-9.]+$"
 _DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>')
 
@@ -60,7 +62,20 @@ def read(data: bytes, reading: Reading) -> Work[Draft]:
         lines = ("\t".join(row) for row in grid.cells[:30, :50].fill_null("").rows())
         return replace(draft, preview=preview_of(lines))
 
-    return (yield from read_one_of(book.sheet_names, reading, read_sheet, "sheet"))
+    hidden = _hidden_sheets(data)
+    visible_first = sorted(book.sheet_names, key=lambda sheet: sheet in hidden)
+    return (yield from read_one_of(visible_first, reading, read_sheet, "sheet"))
+
+
+def _hidden_sheets(data: bytes) -> set[str]:
+    """The library tells this only of a sheet that it has read whole."""
+    if not data.startswith(b"PK"):
+        return set()
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    if "xl/workbook.xml" not in archive.namelist():
+        return set()
+    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    return {one.get("name", "") for one in sheets if one.get("state", "visible") != "visible"}
 
 
 def _check_extents(data: bytes) -> None:
@@ -102,4 +117,15 @@ def _shown(texts: pl.Series, numbers: pl.Series) -> pl.Series:
         .when(text != "")
         .then(moment)
     )
-    return pl.LazyFrame({"text": texts, "number": numbers}).select(shown).collect().to_series()
+    cells = pl.LazyFrame({"text": texts, "number": numbers}).select(shown).collect().to_series()
+    places = texts.str.contains(_DURATION).arg_true()
+    return cells.scatter(places, _as_hours(texts.gather(places))) if len(places) else cells
+
+
+def _as_hours(moments: pl.Series) -> pl.Series:
+    """A duration such as 28:48 comes as a moment of the calendar's first days, in 1900 or 1904."""
+    days = CELL.str.slice(8, 2).cast(pl.Int32) - CELL.str.starts_with("1904").cast(pl.Int32)
+    hours = (24 * days + CELL.str.slice(11, 2).cast(pl.Int32)).cast(pl.String).str.zfill(2)
+    is_a_day = CELL.str.ends_with(" 00:00:00")  # 1900-01-01 often stands for an unknown date
+    shown = pl.when(is_a_day).then(CELL.str.head(10)).otherwise(hours + CELL.str.slice(13))
+    return apply(moments, shown)

@@ -42,6 +42,7 @@ class Axis(pg.AxisItem):
         self.is_upright = side == "left"
         self.title = self.short_title = ""
         self.names: Mapping[float, str] | None = None  # in place of numbers
+        self.name_room = 0.0  # pixels for an upright axis's names, if not the usual
         self.least, self.least_step = -math.inf, 0.0
         self.wording: Callable[[list[float]], list[str]] = tick_texts
         self.metrics = QFontMetrics(QFont())
@@ -80,7 +81,10 @@ class Axis(pg.AxisItem):
             ticks = [at for at in self.names if low <= at <= high]
             room = pixels / max(len(ticks), 1)
             stride = math.ceil((line if self.is_upright else 3 * line) / max(room, 1e-3))
-            ticks, width = ticks[::stride], 9 * line if self.is_upright else room * stride - 8
+            ticks, width = (
+                ticks[::stride],
+                self.name_room or 9 * line if self.is_upright else room * stride - 8,
+            )
             texts = [self._fitted(self.names[at], width) for at in ticks]
         title = self._fitted_title(length + line)
         if (ticks, texts, title) != self._shown:

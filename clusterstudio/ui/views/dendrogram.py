@@ -49,6 +49,8 @@ class Dendrogram(Plot):
             self.outline, self._is_squared = outline, squares
             if outline is not None:
                 self.left.title = "Rise in sum of squares" if squares else outline.tree.height_label
+                if self.is_figure and new.guide and new.guide.tree is outline.tree:
+                    self.bottom.title = "Guide tree: the clusters were not cut from it"
                 self.set_home((0, outline.tree.n_leaves), (0, 1))
         watched = ("picture", "selection", "document", "forest", "outline")
         if new.differs(old, *watched) or new.is_stale != old.is_stale:

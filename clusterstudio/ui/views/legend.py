@@ -21,7 +21,8 @@ def cluster_entries(state: State) -> Entries:
 
 def legend_width(plot: Plot, texts: list[str]) -> float:
     widest = max(map(plot.left.metrics.horizontalAdvance, texts[:40]), default=-_INDENT)
-    return min(widest, 11 * plot.left.metrics.height()) + _INDENT + 4
+    most = 0.2 * plot.width() if plot.is_figure else 11 * plot.left.metrics.height()
+    return min(widest, most) + _INDENT + 4
 
 
 def draw_legend(

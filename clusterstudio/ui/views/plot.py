@@ -174,6 +174,7 @@ class Plot(pg.PlotWidget):
         if self._is_laying_out:
             return
         self._is_laying_out = True
+        self.left.name_room = 0.33 * self.width() * self.is_figure
         for axis in (self.bottom, self.left):
             axis.setVisible(not self.message)
         for _ in range(2):  # each axis's thickness takes from the other's length
