@@ -16,7 +16,7 @@ COLUMN, COMPONENT, PER_ROW, MAP = "column:", "component:", "row:", "map:"
 NO_AXIS, SQUARES = "none", "squares"
 _MOST_LEVELS = 60
 _MOST_IN_LINE = 12
-_MOST_AVERAGED = 60_000
+_MOST_AVERAGED = 20_000
 
 
 @dataclass(frozen=True)

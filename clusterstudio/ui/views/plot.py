@@ -41,6 +41,10 @@ def padded(low: float, high: float, share: float = 0.06) -> Range:
     return low - margin, high + margin
 
 
+def _within_reach(pixels: Any) -> Any:
+    return np.minimum(np.maximum(pixels, -_FAR), _FAR)  # np.clip is slow on a few values
+
+
 class _Layer(QGraphicsItem):
     def __init__(self, parent: QGraphicsItem, draw: Callable[[QPainter], None]) -> None:
         super().__init__(parent)
@@ -131,11 +135,11 @@ class Plot(pg.PlotWidget):
 
     def x_pixels(self, xs: Any) -> Any:
         low, high = self.ranges[0]
-        return np.clip((xs - low) / (high - low) * self.area.width(), -_FAR, _FAR)
+        return _within_reach((xs - low) * (max(self.box.width(), 1) / (high - low)))
 
     def y_pixels(self, ys: Any) -> Any:
         low, high = self.ranges[1]
-        return np.clip((high - ys) / (high - low) * self.area.height(), -_FAR, _FAR)
+        return _within_reach((high - ys) * (max(self.box.height(), 1) / (high - low)))
 
     def pixels(self, points: Floats) -> Floats:
         return np.stack([self.x_pixels(points[..., 0]), self.y_pixels(points[..., 1])], axis=-1)
@@ -239,10 +243,10 @@ class Plot(pg.PlotWidget):
             )
             return
         painter.setPen(pen(self.colors.grid))
-        for x in self._ticks[0] * self.grid_lines[0]:
-            painter.drawLine(QLineF(self.x_pixels(x), 0, self.x_pixels(x), area.height()))
-        for y in self._ticks[1] * self.grid_lines[1]:
-            painter.drawLine(QLineF(0, self.y_pixels(y), area.width(), self.y_pixels(y)))
+        for x in self.x_pixels(np.array(self._ticks[0] * self.grid_lines[0])).tolist():
+            painter.drawLine(QLineF(x, 0, x, area.height()))
+        for y in self.y_pixels(np.array(self._ticks[1] * self.grid_lines[1])).tolist():
+            painter.drawLine(QLineF(0, y, area.width(), y))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self.draw(painter)
 
