@@ -59,7 +59,7 @@ def cut_grid(grid: Grid, lines: Ints, reading: Reading) -> Cut:
     under = reading.skip_under_header if has_header else 0
     if under is None:
         under = _count_under_header(judged, lines[first:], head[first : first + 5], body)
-        shown = [row for row in head[first : first + under] if row.filled[0] not in _CLUSTER3_ROWS]
+        shown = [row for row in head[first : first + under] if row.first not in _CLUSTER3_ROWS]
         notes += _left_out(shown, "under the header", "skip_under_header")
     rows = lines[first + under :]
     footer = reading.skip_footer
@@ -97,7 +97,7 @@ def _sample(grid: Grid, lines: Ints, first: int) -> Body:
 
 def _count_under_header(grid: Grid, lines: Ints, rows: Sequence[Row], body: Body) -> int:
     for i, row in enumerate(rows[: len(lines) - 1]):
-        is_heading = row.filled[0] in _CLUSTER3_ROWS or layout.is_under_header(row, body)
+        is_heading = row.first in _CLUSTER3_ROWS or layout.is_under_header(row, body)
         if not is_heading and not _sums_the_rest(grid, lines[i:], 0, body):
             return i
     return len(rows[: len(lines) - 1])

@@ -51,6 +51,11 @@ class Row:
         return [cell.strip() for cell in self.cells if cell.strip()]
 
     @property
+    def first(self) -> str:
+        """Nothing, if the row holds only declared gaps, or its cells are beyond those judged."""
+        return self.filled[0] if self.filled else ""
+
+    @property
     def is_comment(self) -> bool:
         return bool(re.match(COMMENT, self.cells[0])) and self.kinds[0] is Kind.TEXT
 
@@ -106,7 +111,7 @@ def find_start(head: Sequence[Row], body: Body) -> tuple[int, bool]:
     data = next(full, len(head) - 1)
     # Details such as "Year, 2024" above a narrow table look like data, until a header follows.
     for i in range(data + 1, min(data + 10, len(head) // 2 + 1)):
-        is_set_apart = head[i].follows_blank or head[data].filled[0].endswith(":")
+        is_set_apart = head[i].follows_blank or head[data].first.endswith(":")
         if is_set_apart and _names_columns(head[i], body) and _are_details(head[data:i]):
             return i, True
     if _is_numbered_header(head[data], body):
@@ -144,7 +149,7 @@ def _names_columns(row: Row, body: Body) -> bool:
     if body.values_in(row) and all(re.fullmatch(r"(?i)n\.?[ad]\.?|<.*", word) for word in words):
         return False
     is_title = len(row.filled) == 1 and row.cells[0].strip() and body.fill > 1
-    is_short_by_one = body.fill == 2 and row.fields == 1 and " " not in row.filled[0]  # as R writes
+    is_short_by_one = body.fill == 2 and row.fields == 1 and " " not in row.first  # as R writes
     return (not is_title or (is_short_by_one and 0 not in body.kinds)) and 3 * len(words) >= len(
         body.kinds
     )
@@ -161,7 +166,7 @@ def _best_header(head: Sequence[Row], named: list[int]) -> int:
     def merit(i: int) -> tuple[float, ...]:
         row = head[i]
         block = sum(other.follows_blank for other in head[: i + 1])
-        is_detail = row.filled[0].endswith(":") or row.filled[0].startswith(("# ", "sep="))
+        is_detail = row.first.endswith(":") or row.first.startswith(("# ", "sep="))
         names = len(set(row.filled)) + (not row.cells[0].strip()) / 2
         return not is_detail, not _are_units(row.filled), names, block, i if names < 2 else -i
 
@@ -175,7 +180,7 @@ def _is_numbered_header(row: Row, body: Body) -> bool:
     if not others:
         return False
     if body.words_in(row) and body.kinds.get(0) and row.kinds[0] is Kind.TEXT:
-        is_labelled = not re.fullmatch(r"(?i)n\.?d\.?|<.*", row.filled[0])
+        is_labelled = not re.fullmatch(r"(?i)n\.?d\.?|<.*", row.first)
     else:
         is_labelled = not row.cells[0].strip() and all(other.cells[0].strip() for other in others)
     columns = [j for j in columns if row.kinds[j] is Kind.NUMBER]
@@ -274,7 +279,7 @@ def count_footer(tail: Sequence[Row], body: Body) -> int:
         is_slight = body.is_narrow(row) or (bool(body.kinds) and not body.values_in(row))
         if is_total(row, body) or (is_slight and _starts_footnotes(row, body)):
             footer = depth
-        elif _SUMMARY.fullmatch(row.filled[0]):
+        elif _SUMMARY.fullmatch(row.first):
             footer = depth if row.follows_blank else footer
         elif not is_slight:
             break
@@ -296,7 +301,7 @@ def find_next_table(rows: Sequence[Row], header: Row, body: Body) -> tuple[int, 
 
 
 def _starts_footnotes(row: Row, body: Body) -> bool:
-    first = row.filled[0]
+    first = row.first
     if kind_of(first) is not Kind.TEXT or (body.values_in(row) and not _FOOTNOTE.match(first)):
         return False
     if row.follows_blank or row.is_comment:

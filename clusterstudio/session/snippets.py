@@ -124,7 +124,7 @@ def as_command(call: Call, for_powershell: bool = os.name == "nt") -> str:
 
 def _program() -> list[str]:
     if getattr(sys, "frozen", False):
-        return [sys.executable]
+        return [str(Path(sys.executable).with_stem("clusterstudio"))]  # the one with a console
     return (
         ["clusterstudio"]
         if shutil.which("clusterstudio")

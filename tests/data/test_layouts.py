@@ -207,3 +207,11 @@ def test_a_name_that_ends_in_total_is_data_unless_its_group_stands_above(tmp_pat
     rows = "North,1,2\nNorth,3,5\nNorth Total,4,7\nColgate Total,9,1\nSouth,4,4\nEast,2,8\n"
     names = read(tmp_path, f"name,a,b\n{rows}").cells["name"].to_list()
     assert names == ["North", "North", "Colgate Total", "South", "East"]
+
+
+@pytest.mark.parametrize("at", [0, 2, 4])
+def test_a_row_of_nothing_but_declared_gaps_is_a_row(tmp_path, at):
+    rows = ["1,2", "3,5", "9,1", "4,4"]
+    rows.insert(at, "-99,-99")
+    table = read(tmp_path, "\n".join(["a,b", *rows]), missing_marks=["-99"])
+    assert table.frame.height == 5 and table.frame.row(at) == (None, None)

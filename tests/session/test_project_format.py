@@ -18,7 +18,9 @@ from clusterstudio.core.tree import Tree
 from clusterstudio.pipeline.run import analyse, get_prepared, get_run
 from clusterstudio.pipeline.settings import settings_from
 from clusterstudio.session import project_records
+from clusterstudio.session.looks import Look
 from clusterstudio.session.naming import marked, names_of
+from clusterstudio.session.pins import Pin
 from clusterstudio.session.project import FORMAT_VERSION, Project, open_project, save_project
 from clusterstudio.session.project_records import Record
 from clusterstudio.session.state import Document
@@ -39,6 +41,10 @@ def what_users_see(project):
     return summary | {
         "names": list(map(list, names_of(project.document.marks, result).items())),
         "colors": project.colors.tolist(),
+        "own_colors": [mark.color for mark in project.document.marks],
+        "pins": [[pin.title, pin.labels.tolist()] for pin in project.document.pins],
+        "axis": project.document.look.x,
+        "layout": project.layout,
         "first_row": list(project.table.cells.row(0)),
         "heights": result.tree and result.tree.linkage[-3:, 2].tolist(),
         "assigned": clusterstudio.assign(result, project.table).labels.tolist(),
@@ -114,7 +120,10 @@ def write_samples():
         )
         run = finish(analyse(table, settings_from(options)))
         marks = marked((), run.result, 1, name="Setosa", color="#336699")
-        project = Project(Document(table, options, marks=marks), run, np.array([2, 0, 1]))
+        pins = (Pin("Earlier", {"k": 2}, np.minimum(run.result.labels, 2), {1: "Setosa"}),)
+        document = Document(table, options, look=Look(x="component:1"), marks=marks, pins=pins)
+        layout = {"page": "Centres", "shares": {"plots": 0.7}}
+        project = Project(document, run, np.array([2, 0, 1]), layout)
         path = SAMPLES / f"{name}-{FORMAT_VERSION}.clusterstudio"
         finish(save_project(project, path))
         path.with_suffix(".json").write_text(json.dumps(what_users_see(project)) + "\n")

@@ -150,7 +150,7 @@ class FigureDialog(ExportDialog):
         self._ready, self.sheet.message = ready, message
         self._draw()
 
-    def _figure(self) -> Figure:
+    def figure(self) -> Figure:
         assert self._ready is not None
         state = self._ready if self.choices.with_selection else replace(self._ready, selection=None)
         views = self._window.workspace.findChildren(Plot)
@@ -163,7 +163,7 @@ class FigureDialog(ExportDialog):
         choices, self.sheet.image = self.choices, None
         self.form.show_values(choices)
         if self._ready is not None:
-            figure = self._figure()
+            figure = self.figure()
             self.sheet.message = figure.plot.message
             if not figure.plot.message:
                 longest = max(choices.width, choices.height)
@@ -179,13 +179,13 @@ class FigureDialog(ExportDialog):
         self.sheet.update()
 
     def copy(self) -> None:
-        figure = self._figure()
+        figure = self.figure()
         QApplication.clipboard().setImage(figure.image(self.choices.dpi))
         self._finish(figure)
         self.session.tell("The figure is on the clipboard.")
 
     def export(self) -> None:
-        figure, session, suffix = self._figure(), self.session, f".{self.choices.format}"
+        figure, session, suffix = self.figure(), self.session, f".{self.choices.format}"
         assert session.state.document.table is not None
         ending = self.key.lower().replace(" ", "_")
         suggested = self.files.suggestion(session.state.document.table, ending, suffix)
