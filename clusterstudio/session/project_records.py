@@ -23,6 +23,7 @@ from clusterstudio.pipeline.guide import Guide
 from clusterstudio.session.looks import Look
 from clusterstudio.session.naming import Mark
 from clusterstudio.session.pins import Pin
+from clusterstudio.session.project_types import check_types
 from clusterstudio.session.state import Document
 
 
@@ -65,6 +66,7 @@ class Record:
             for key, name in self.fields.items()
             if key in stored
         }
+        check_types(self.kind, values)
         return self.kind(**values, **rebuilt)
 
 

@@ -9,7 +9,6 @@ import polars as pl
 import pytest
 from PySide6.QtCore import QEvent, QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QTransform
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from clusterstudio.cli import commands as command_line
@@ -38,7 +37,8 @@ def source(window, tmp_path):
 
 def opened(window, command, kind):
     window.commands.by_name[command].trigger()
-    assert QTest.qWaitForWindowActive(dialog := window.findChild(kind))
+    dialog = window.findChild(kind)
+    wait(dialog.export_button.isEnabled)
     return dialog
 
 
@@ -107,7 +107,7 @@ def test_new_rows_are_assigned_and_a_far_one_is_flagged(window, source):
     assert "1 far from" in written(window, "Assign the rows of another file", new)
     with naming(out := source.with_name("assigned.parquet")):
         press(window, "Export them…")
-    wait(out.exists, 60)
+    wait(lambda: "Exported" in (window.session.state.message or ""), 60)
     frame = pl.read_parquet(out)
     assert (frame["cluster"][0], frame["cluster_far"].to_list()) == (1, [False, True])
     new.write_text(lines[0])
