@@ -1,12 +1,14 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import clusterstudio
 from clusterstudio.api.examining import PARTS
+from clusterstudio.cli.arguments import _GROUPS
 from clusterstudio.cli.commands import main
 from tests.support import REFERENCE
 
@@ -128,3 +130,9 @@ sys.exit(main())
 """
     ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert ended.returncode == 2 and "Traceback" not in ended.stderr
+
+
+def test_the_manual_names_every_option():
+    manual = (Path(__file__).parents[2] / "docs" / "command-line.md").read_text("utf-8")
+    names = [*PARTS, *(name for options in _GROUPS.values() for name in options)]
+    assert [name for name in names if f"`{name}`" not in manual] == []
