@@ -4,6 +4,7 @@ import io
 import math
 import re
 import tempfile
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any, BinaryIO
@@ -61,6 +62,7 @@ def write_workbook(sheets: Sequence[Sheet], file: BinaryIO) -> Work[None]:
         try:
             book.close()
         except FileCreateError as wrapped:
+            traceback.clear_frames(wrapped.args[0].__traceback__)  # closes its archive in time
             raise wrapped.args[0] from None
     file.write(packed.getbuffer())
 

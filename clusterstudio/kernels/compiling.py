@@ -31,7 +31,9 @@ def _source_hash(module: Path) -> str:
 
 
 def _cache_folder() -> Path:
-    return platformdirs.user_cache_path("clusterstudio") / "kernels"
+    # In a bundle, numba throws away whatever another executable has compiled.
+    program = f"-{Path(sys.executable).stat().st_size}" if hasattr(sys, "frozen") else ""
+    return platformdirs.user_cache_path("clusterstudio") / f"kernels{program}"
 
 
 def warm_mark() -> Path:

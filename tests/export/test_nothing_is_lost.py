@@ -1,6 +1,7 @@
 """A kill, a Stop or a full disk in the middle of a write leaves the old file whole."""
 
 import errno
+import gc
 import os
 import signal
 import subprocess
@@ -59,6 +60,7 @@ def test_a_disk_that_fills_halfway_leaves_the_old_file(state, old, monkeypatch, 
     try:
         with pytest.raises(WriteError, match="Choose another disk"):
             finish(writing(state, what, path))
+        gc.collect()  # a file that was left open would fail as it closes
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
         signal.signal(signal.SIGXFSZ, handler)

@@ -84,7 +84,7 @@ def test_the_format_page_names_every_key():
 
 
 def test_a_class_may_gain_lose_and_rename_fields():
-    later = dataclasses.make_dataclass("Later", ["merges", ("fresh", int, 7)])
+    later = dataclasses.make_dataclass("Later", [("merges", np.ndarray), ("fresh", int, 7)])
     record = Record(later, "linkage height_label fresh", renamed={"linkage": "merges"})
     stored = project_records.TREE.stored(Tree(np.array([[0, 1, 2.0, 2]])))
     opened = record.opened(stored)
