@@ -5,7 +5,7 @@ normal sight and the three dichromacies (Machado 2009), and to show on both whit
 """
 
 PALETTE = (
-    "#3273d9", "#f0a11f", "#12a183", "#c9432f", "#e68ac3", "#67c6f2", "#872d87", "#90ea7e",
+    "#3273d9", "#f0a11f", "#12a183", "#c9432f", "#ee90d8", "#67c6f2", "#872d87", "#90ea7e",
     "#b49000", "#8790fc", "#b451ab", "#a20948", "#3fc66c", "#5a48b4", "#eacf12", "#905a6c",
     "#00eae1", "#cf7563", "#90c6a2", "#007e1b",
 )  # fmt: skip

@@ -35,12 +35,12 @@ class ClusterCards:
         if self._result is None or number == LEFT_OUT:
             return ""
         share = self._sizes[number] / len(self._result.features)
-        return f"{share:.0%}" if share >= 0.005 else "<1%"
+        return f"{share:.0%}" if share >= 0.01 else "<1%"
 
     def traits(self, number: int) -> str:
         if number == LEFT_OUT and self._result:
-            reasons = self._result.features.left_out.items()
-            return "; ".join(f"{len(rows):,}: {why}" for why, rows in reasons if len(rows))
+            reasons = [why for why, rows in self._result.features.left_out.items() if len(rows)]
+            return reasons[0] if len(reasons) == 1 else "Rows gives the reason for each"
         return "in no cluster" if number == NOISE else self._descriptions[number - 1]
 
     def footing(self, number: int) -> str:

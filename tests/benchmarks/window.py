@@ -1,4 +1,4 @@
-"""python -m tests.benchmarks.window [NAME ...]: the window as a user feels it, painting included."""
+"""python -m tests.benchmarks.window [NAME ...]: the window as it feels, painting included."""
 
 import os
 import statistics

@@ -19,7 +19,7 @@ from clusterstudio.ui.following import Follower
 from clusterstudio.ui.panels.column_menu import column_menu
 from clusterstudio.ui.theme import colors, icon
 from clusterstudio.ui.widgets.chooser import ROOT, Index, Role
-from clusterstudio.ui.widgets.text import RIGHT, resized, tip, write
+from clusterstudio.ui.widgets.text import RIGHT, resized, shortened, tip, write
 
 _GLYPHS = {
     "number": "hash",
@@ -101,7 +101,8 @@ class _Painter(QStyledItemDelegate):
         )
         box.adjust(0, 0, -painter.fontMetrics().horizontalAdvance(remark) - 3, 0)
         painter.setFont(option.font)
-        write(painter, box, column.name, theme.text if is_ticked else theme.muted)
+        name = shortened(column.name, painter.fontMetrics(), box.width())
+        write(painter, box, name, theme.text if is_ticked else theme.muted)
         painter.restore()
 
 

@@ -24,6 +24,8 @@ class Status(QWidget):
         self.stop.hide()
         self.setLayout(layout := row(self.rows, self.stage, self.bar, self.stop, spacing=10))
         layout.setContentsMargins(8, 0, 8, 0)
+        layout.setStretch(0, 1)
+        layout.setStretch(1, 1)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         Follower(self, session, self._refresh)
 

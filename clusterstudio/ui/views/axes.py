@@ -5,10 +5,10 @@ import math
 from collections.abc import Callable, Mapping
 
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QFontMetrics
 
 from clusterstudio.ui.theme import Colors
+from clusterstudio.ui.widgets.text import shortened
 
 
 def round_ticks(low: float, high: float, most: float, least_step: float = 0) -> list[float]:
@@ -107,4 +107,4 @@ class Axis(pg.AxisItem):
         return self._fitted(self.title if fits else self.short_title or self.title, room)
 
     def _fitted(self, text: str, width: float) -> str:
-        return self.metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(width))
+        return shortened(text, self.metrics, width)

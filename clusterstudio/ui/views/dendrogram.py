@@ -230,10 +230,11 @@ class Dendrogram(Plot):
         if y is not None or not self.is_figure:
             painter.setPen(pen(accent, 1.3, dashed=True))
             painter.drawLine(QLineF(0, y or 9, self.area.width(), y or 9))
+            clear_of_strip = min(y or 9, self.y_pixels(0) - 0.6 * self._line)
             fill, ink = (
                 (self.colors.card, accent) if self.is_figure else (self.colors.button, "white")
             )
-            self.pill(painter, QPointF(self.area.width(), y or 9), text, fill, ink)
+            self.pill(painter, QPointF(self.area.width(), clear_of_strip), text, fill, ink)
 
     # Mouse and keys
 

@@ -102,12 +102,14 @@ def draw_names(
 ) -> None:
     """Beside each point that has room, at pixel places."""
     metrics = painter.fontMetrics()
+    is_in_line = len(set(places[:, 1].tolist())) == 1  # as are the centres' trails
     taken = [QRectF(x - 4, y - 4, 8, 8) for x, y in places.tolist()]
     taken += [QRectF(x - 10, y - 10, 20, 20) for x, y in centers.tolist()]
     for (x, y), name in zip(places.tolist(), names, strict=True):
         width, height = min(metrics.horizontalAdvance(name) + 2, 130), metrics.height() - 3
-        for left in (x + 7, x - 6 - width):
-            box = QRectF(left, y - height / 2, width, height)
+        corners = [(x + 7, y - height / 2), (x - 6 - width, y - height / 2)]
+        for corner in [(x - width / 2, y + 11)] * is_in_line + corners:
+            box = QRectF(*corner, width, height)
             if plot.area.contains(box) and not any(box.intersects(other) for other in taken):
                 write(painter, box, name, plot.colors.muted)
                 taken.append(box)

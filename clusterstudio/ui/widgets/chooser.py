@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from clusterstudio.ui.theme import set_role
-from clusterstudio.ui.widgets.text import tip
+from clusterstudio.ui.widgets.text import shortened, tip
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
@@ -121,8 +121,8 @@ class Chooser(QComboBox):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         self.initStyleOption(option := QStyleOptionComboBox())
-        room, at_end = self.width() - _FRAME + 4, Qt.TextElideMode.ElideRight
-        option.currentText = self.fontMetrics().elidedText(option.currentText, at_end, room)
+        room = self.width() - _FRAME + 4
+        option.currentText = shortened(option.currentText, self.fontMetrics(), room)
         painter = QStylePainter(self)
         with painter:
             painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)

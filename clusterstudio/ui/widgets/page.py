@@ -72,4 +72,4 @@ class Drawer(QFrame):
         self.setMaximumHeight(2**20 if self.current else self._header.sizeHint().height() + 10)
         self.turned.emit()
         if self.current and self.enlarged.isChecked():
-            self.tabs[name].setFocus()  # the plot that had it may be hidden now
+            self.setFocus()  # the plot that had it may be hidden now

@@ -3,7 +3,15 @@
 import html
 
 from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QTextLayout
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetrics,
+    QFontMetricsF,
+    QPainter,
+    QPaintEvent,
+    QTextLayout,
+)
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
 from clusterstudio.ui.theme import set_role
@@ -50,6 +58,11 @@ def resized(font: QFont, factor: float = 1.0, bold: bool = False) -> QFont:
     font.setPointSizeF(font.pointSizeF() * factor)
     font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     return font
+
+
+def shortened(name: str, metrics: QFontMetrics | QFontMetricsF, width: float) -> str:
+    """Cut in the middle, since long names often differ only at their ends."""
+    return metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, int(width))
 
 
 def write(
