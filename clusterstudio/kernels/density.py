@@ -7,11 +7,18 @@ from clusterstudio.kernels.compiling import exact_kernel
 
 
 @exact_kernel
+def _is_cluster(size: int, height: float, min_size: int, min_samples: int) -> bool:
+    """Identical rows are joined at 0, but fewer than `min_samples` of them are not dense."""
+    return size >= min_size and (height > 0 or size >= min_samples)
+
+
+@exact_kernel
 def condense(
     children: NDArray,
     sizes: NDArray,
     heights: NDArray,
     min_size: int,
+    min_samples: int,
     owners: NDArray,  # (2n - 1,) out: the last cluster that each node belongs to; the root's is 0
     exits: NDArray,  # (2n - 1,) zeros; out: the density at which it drops out of that cluster
     parents: NDArray,  # (clusters,) out
@@ -24,7 +31,9 @@ def condense(
     for node in range(2 * n - 2, n - 1, -1):
         owner, pair = owners[node], children[node - n]
         density = 1 / heights[node]  # infinite among identical rows, which thus leave together
-        splits = sizes[pair[0]] >= min_size and sizes[pair[1]] >= min_size and density < np.inf
+        splits = density < np.inf
+        for child in pair:
+            splits &= _is_cluster(sizes[child], heights[child], min_size, min_samples)
         for child in pair:
             owners[child], exits[child] = owner, exits[node]
             if exits[node] > 0:
@@ -32,7 +41,9 @@ def condense(
             if splits:
                 owners[child], parents[count], births[count] = count, owner, density
                 count += 1
-            elif sizes[child] < min_size or density == np.inf:
+            elif density == np.inf or not _is_cluster(
+                sizes[child], heights[child], min_size, min_samples
+            ):
                 exits[child] = density
             else:
                 continue

@@ -27,7 +27,7 @@ def _measure(metric: Metric, tile: NDArray, count: int, others: NDArray, out: ND
     """out[o, i] = the distance from others[o] to row i of the tile."""
     if metric.code != EUCLIDEAN or metric.formula:
         for other in range(len(others)):
-            distances_to(metric, others[other], tile, 0, count, out[other])
+            distances_to(metric, others[other], tile, np.intp(0), count, out[other])
         return
     last = len(others) - 1
     for at in range(0, count, WIDTH):

@@ -55,6 +55,11 @@ class Descent(ABC):
         """Descend as far as possible, unwatched."""
         return quietly(self.run(centers, SEARCH_ITERATIONS, bar), SEARCHING)
 
+    @property
+    def attempts_at_once(self) -> int:
+        """How many to run side by side, whatever the thread count: results depend on it."""
+        return 1
+
     def score(self, outcome: Outcome) -> Work[float]:
         """What outcomes are compared by: the objective that the user will be shown."""
         yield from ()

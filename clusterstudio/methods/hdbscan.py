@@ -60,7 +60,7 @@ def _run(problem: Problem, parameters: Parameters) -> Work[Fit]:
     linkage = yield from single_linkage(joins, min_samples)
     tree = Tree(linkage, "Mutual reachability distance")
     yield Step("Choosing the lasting clusters")
-    labels, roots, strengths = _lasting_clusters(tree, min_size)
+    labels, roots, strengths = _lasting_clusters(tree, min_size, min_samples)
     return Fit(
         labels=labels,
         tree=tree,
@@ -72,7 +72,7 @@ def _run(problem: Problem, parameters: Parameters) -> Work[Fit]:
     )
 
 
-def _lasting_clusters(tree: Tree, min_size: int) -> tuple[Ints, Ints, Floats]:
+def _lasting_clusters(tree: Tree, min_size: int, min_samples: int) -> tuple[Ints, Ints, Floats]:
     """Labels, their nodes, and each row's density as a share of the highest in its cluster."""
     n = tree.n_leaves
     min_size = min(min_size, n + 1)
@@ -82,7 +82,7 @@ def _lasting_clusters(tree: Tree, min_size: int) -> tuple[Ints, Ints, Floats]:
         np.zeros(2 * n // min_size + 1),
     )
     shape = tree.children, tree.sizes, tree.heights
-    count = condense(*shape, min_size, owners, exits, parents, stabilities)
+    count = condense(*shape, min_size, min_samples, owners, exits, parents, stabilities)
     chosen = np.empty(count, np.int64)
     choose_clusters(parents[:count], stabilities, chosen)
     tops = np.zeros(count, np.int64)

@@ -9,6 +9,7 @@ from clusterstudio.core.steps import Step, Work
 from clusterstudio.core.tree import Tree
 from clusterstudio.distances.space import Space
 from clusterstudio.kernels.joining import join
+from clusterstudio.kernels.moments import column_ranges
 from clusterstudio.methods.method import Groups
 from clusterstudio.methods.pacing import spans
 
@@ -44,7 +45,8 @@ def _bits(points: Floats) -> Ints:
 
 def near_origin(points: Floats) -> Floats:
     """A copy with each column shifted until it touches 0, so that means keep their digits."""
-    return points - np.clip(0.0, points.min(axis=0), points.max(axis=0))
+    lows, highs, _ = column_ranges(points)
+    return points - np.clip(0.0, lows, highs)
 
 
 class Joins:

@@ -12,6 +12,7 @@ from clusterstudio.methods.nearest import in_waves, pair_work
 
 ONE_CALL_WORK = 6_000_000  # up to this much a pass, a whole attempt is one kernel call
 ONE_CALL_ITERATIONS = 100
+_WORTH_A_THREAD = 300_000  # for a whole attempt, given the work of one pass
 _STILL_SEARCHING = Step(SEARCHING)
 
 
@@ -90,6 +91,11 @@ class Lloyd(Descent):
     @cached_property
     def _fits_one_call(self) -> bool:
         return self.attempt_work <= ONE_CALL_WORK
+
+    @property
+    def attempts_at_once(self) -> int:
+        """A larger attempt takes all the threads itself."""
+        return 4 if self._fits_one_call and self.attempt_work > _WORTH_A_THREAD else 1
 
     def attempt(self, centers: Centers, bar: float) -> Work[Outcome]:
         if not self._fits_one_call:

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from clusterstudio.core.arrays import Floats, Ints
+from clusterstudio.core.arrays import Floats, Ints, read_only
 from clusterstudio.kernels.boxes import WIDTH, Boxes, Costs, search, split_nodes
 from clusterstudio.kernels.threads import in_chunks
 from clusterstudio.methods.pacing import spans
@@ -78,7 +78,7 @@ def build_index(points: Floats, pause: T) -> Generator[T, None, Index]:
     order, keys, axes = np.arange(m), np.empty(m), np.zeros(leaves, np.int64)
     span = leaves * WIDTH
     while span > WIDTH:
-        task = partial(split_nodes, points, order, keys, axes, span)
+        task = partial(split_nodes, read_only(points), order, keys, axes, span)
         in_chunks(task, -(-m // span), max(1, 32_768 // span))
         span //= 2
         yield pause

@@ -3,6 +3,7 @@
 Its effort depends only on the size of the problem, never on the clock, so results repeat.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,9 +11,11 @@ import numpy as np
 from clusterstudio.core.errors import DataError
 from clusterstudio.core.steps import Work, quietly
 from clusterstudio.kernels.search import plan_move
+from clusterstudio.methods.cooling import cooled, cooling_work
 from clusterstudio.methods.descent import SEARCH_ITERATIONS, SEARCHING, Centers, Descent, Outcome
 from clusterstudio.methods.lloyd import Lloyd
 from clusterstudio.methods.nearest import Ranking
+from clusterstudio.methods.pacing import side_by_side
 from clusterstudio.methods.partition_starts import starting_centers
 from clusterstudio.methods.regrouping import regrouped_starts, regrouping_work
 
@@ -21,6 +24,8 @@ WHOLE_BUDGET = 120 * BUDGET  # the same for all attempts, however well they do
 ATTEMPTS_A_START = 6
 SAMPLE_ROWS = 4000
 SAMPLE_ROWS_A_CLUSTER = 100
+SLOW_ITERATIONS = 50  # from a sample's best centres, so many mean that there are no clear groups
+COOLED_STARTS = 2
 
 
 def search(descent: Descent, rng: np.random.Generator) -> Work[Outcome]:
@@ -30,6 +35,8 @@ def search(descent: Descent, rng: np.random.Generator) -> Work[Outcome]:
     sampled = yield from _sampled_start(descent, rng)
     centers = (yield from _best_start(descent, rng)) if sampled is None else sampled
     best = yield from descent.run(centers, SEARCH_ITERATIONS)
+    if sampled is not None and best.iterations > SLOW_ITERATIONS:
+        best = yield from _best_cooled(descent, best, rng)
     return (yield from improve(descent, best, rng))
 
 
@@ -39,24 +46,24 @@ def improve(descent: Descent, best: Outcome, rng: np.random.Generator) -> Work[O
     iterations, failures, gains = best.iterations, 0, 0
     at_once, moves = max(k // 12, 1), None
     affordable = max(int(WHOLE_BUDGET / descent.attempt_work), 4)
-    for attempt in range(min(4 * patience + k // 4, affordable) if k > 1 else 0):
-        if failures >= patience or best.objective == 0:
-            break
-        if attempt and not moves:
-            moves = _Moves(
-                descent, best.centers, (yield from descent.rank(best.centers, SEARCHING))
-            )
-        # The first attempt only polishes the start.
-        centers = moves.propose(at_once, failures, rng) if moves else best.centers
-        found = yield from descent.attempt(centers, best.objective)
-        failures += 1
-        if (yield from _is_better(descent, found, best)):
+    attempts, most = 0, min(4 * patience + k // 4, affordable) if k > 1 else 0
+    while attempts < most and failures < patience and best.objective > 0:
+        if attempts and not moves:
+            ranking = yield from descent.rank(best.centers, SEARCHING)
+            moves = _Moves(descent, best.centers, ranking)
+        # The first attempt only polishes the start. Once moves fail, few are wasted side by side.
+        turns = range(failures, failures + (descent.attempts_at_once if failures > 1 else 1))
+        starts = [moves.propose(at_once, turn, rng) for turn in turns] if moves else [best.centers]
+        _, found = yield from _best_of(descent, starts, best)
+        failures += len(starts)
+        if found is not best:
             if found.objective < best.objective * (1 - 1e-3 / k):
                 failures = 0
             best, moves, gains = found, None, gains + 1
             yield descent.picture(f"Improvement {gains}", best.labels, best.centers, best.objective)
-        elif attempt and at_once > 1:
+        elif attempts and at_once > 1:
             at_once, failures = at_once // 2, 0
+        attempts += len(starts)
     return replace(best, iterations=iterations, repairs=0)
 
 
@@ -76,16 +83,32 @@ def _is_better(descent: Descent, found: Outcome, best: Outcome) -> Work[bool]:
     return (yield from descent.score(found)) < (yield from descent.score(best)) * (1 - 1e-11)
 
 
+def _best_of(
+    descent: Descent, starts: Sequence[Centers], best: Outcome
+) -> Work[tuple[Centers | None, Outcome]]:
+    """The start that ends best and its outcome; or None and `best`, if none beats that."""
+    winner = None
+    for first in range(0, len(starts), descent.attempts_at_once):
+        some = starts[first : first + descent.attempts_at_once]
+        works = [descent.attempt(centers, best.objective) for centers in some]
+        if len(works) == 1:
+            outcomes = [(yield from works[0])]
+        else:
+            outcomes = yield from quietly(side_by_side(works, SEARCHING), SEARCHING)
+        for centers, found in zip(some, outcomes, strict=True):
+            if (yield from _is_better(descent, found, best)):
+                winner, best = centers, found
+    return winner, best
+
+
 def _best_start(descent: Descent, rng: np.random.Generator) -> Work[Centers]:
     winner = yield from starting_centers(descent, "k-means++", rng)
     if _patience(descent) < ATTEMPTS_A_START:
         return winner
     best = yield from descent.attempt(winner, np.inf)
-    for centers in (yield from _rival_starts(descent, best.objective, rng)):
-        found = yield from descent.attempt(centers, best.objective)
-        if (yield from _is_better(descent, found, best)):
-            winner, best = centers, found
-    return winner
+    rivals = yield from _rival_starts(descent, best.objective, rng)
+    rival, _ = yield from _best_of(descent, rivals, best)
+    return winner if rival is None else rival
 
 
 def _rival_starts(descent: Descent, known: float, rng: np.random.Generator) -> Work[list[Centers]]:
@@ -97,6 +120,17 @@ def _rival_starts(descent: Descent, known: float, rng: np.random.Generator) -> W
     for rule in rules[: _patience(descent) // ATTEMPTS_A_START]:
         starts.append((yield from starting_centers(descent, rule, rng)))
     return starts
+
+
+def _best_cooled(descent: Descent, best: Outcome, rng: np.random.Generator) -> Work[Outcome]:
+    if not isinstance(descent, Lloyd) or cooling_work(descent) > 20 * BUDGET:
+        return best
+    works = [cooled(descent, own) for own in rng.spawn(COOLED_STARTS)]
+    starts = yield from quietly(side_by_side(works, SEARCHING), SEARCHING)
+    _, found = yield from _best_of(descent, starts, best)
+    if found is not best:
+        yield descent.picture("A fresh start", found.labels, found.centers, found.objective)
+    return replace(found, iterations=best.iterations)
 
 
 def _sampled_start(descent: Descent, rng: np.random.Generator) -> Work[Centers | None]:

@@ -108,6 +108,8 @@ def run(race, with_peer=True):
     growth = race.tenth and ours.seconds / measured(race.ours, race.tenth(), budget=1.0).seconds
     if not with_peer:
         return ours, Measured(None, race.quoted), growth
+    if race.tenth and not race.peer.startswith("R "):
+        race.theirs(race.tenth())  # imports the peer
     theirs = measured(race.theirs, data)
     if not race.agree(ours.answer, theirs.answer):
         raise AssertionError(f"{race.name}: the answers differ, so the times mean nothing")

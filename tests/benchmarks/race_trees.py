@@ -6,7 +6,15 @@ import numpy as np
 
 import clusterstudio
 from tests.benchmarks.harness import Race, in_r
-from tests.benchmarks.workloads import HARD, described, digits, groups, ratings, widening
+from tests.benchmarks.workloads import (
+    HARD,
+    described,
+    digits,
+    duplicates,
+    groups,
+    ratings,
+    widening,
+)
 
 K = 20
 
@@ -146,6 +154,8 @@ def density(name, n, d, target, make=groups, peer="fast_hdbscan", min_size=100, 
         """The highest links, to single precision; the labels too, unless ties decide them."""
         highest = [np.sort(links)[-500:] for _, links in (ours, theirs)]
         same_labels = make is ratings or adjusted_rand(ours[0], theirs[0]) > 0.95
+        if make is duplicates:  # we join identical rows at 0, and the peer at their core distance
+            return same_labels
         return same_labels and np.allclose(*highest, rtol=1e-2 if make is widening else 1e-5)
 
     work = described("HDBSCAN", make, n, d)

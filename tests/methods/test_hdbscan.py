@@ -99,3 +99,9 @@ def test_a_few_values_that_are_each_repeated_are_the_clusters():
         50,
         20,
     ]
+
+
+def test_a_stray_row_is_no_cluster_for_being_there_three_times():
+    rows = np.vstack([blobs(200, 2, 2, spread=40)[0], [[500.0, 500.0]] * 3])
+    assert hdbscan(rows, min_size=3, min_samples=10).labels[-3:].tolist() == [0, 0, 0]
+    assert hdbscan(rows, min_size=3, min_samples=3).labels[-3:].all()

@@ -7,6 +7,7 @@ from scipy.spatial.distance import cdist
 
 import clusterstudio
 from clusterstudio import ClusterStudioError
+from clusterstudio.methods.partition_search import SLOW_ITERATIONS
 from tests.benchmarks.best_partitions import WITHIN, benchmark_sets
 from tests.methods.partitions import cluster_means, note_with, sums_of_squares, watched
 from tests.support import blobs, outside_file, same_partition
@@ -219,3 +220,15 @@ def test_five_hundred_clusters():
 def test_the_best_known_partitions_of_the_benchmark_sets_are_found():
     for name, values, k, lowest in benchmark_sets(outside_file("benchmarks")):
         assert kmeans(values, k).objective <= lowest * WITHIN, name
+
+
+def test_a_large_table_without_groups_ends_settled_and_alike_on_any_threads(monkeypatch):
+    values, found = np.random.default_rng(0).random((13_000, 9)), []
+    for threads in ("1", "3"):
+        monkeypatch.setenv("CLUSTERSTUDIO_THREADS", threads)
+        found.append(kmeans(values, 12))
+    assert found[0].summary() == found[1].summary()
+    assert found[0].fit.figures["iterations"] > SLOW_ITERATIONS, "so the cooled starts were tried"
+    assert (cdist(values, found[0].centers).argmin(axis=1) + 1 == found[0].labels).all()
+    restarts = kmeans(values, 12, start="k-means++", restarts=5).fit.figures["restart_objectives"]
+    assert found[0].objective < np.median(restarts)

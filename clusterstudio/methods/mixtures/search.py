@@ -4,23 +4,20 @@ Every cell of the BIC table gets a quick fit, and the leaders a thorough one. A 
 on no other cell, so asking for the winning model and k by name gives the same clusters.
 """
 
-import time
 from collections.abc import Sequence
-from typing import TypeVar
 
 import numpy as np
 
 from clusterstudio.core.arrays import Ints
-from clusterstudio.core.steps import Step, Work
+from clusterstudio.core.steps import Work
 from clusterstudio.data.ordering import count_distinct
-from clusterstudio.kernels.threads import in_parallel
 from clusterstudio.methods.method import Problem
 from clusterstudio.methods.mixtures.em import Run, row_work
 from clusterstudio.methods.mixtures.models import MixtureOptions, Model, models_for
 from clusterstudio.methods.mixtures.starts import Starter
 from clusterstudio.methods.mixtures.terms import MOST_TILTED_COLUMNS, Rows
+from clusterstudio.methods.pacing import side_by_side
 
-T = TypeVar("T")
 Cell = tuple[Model, int]
 
 SAMPLE_ROWS = 5000
@@ -29,25 +26,6 @@ FINALISTS = 4
 QUICK, CAREFUL = 2e-5, 1e-6  # gains per row at which a fit stops
 TRIAL_ITERATIONS, QUICK_ITERATIONS = 5, 100
 EFFORT = 2e8  # a thorough fit makes about this much work, over a pass's, in extra attempts
-_SLICE_SECONDS = 0.04
-
-
-def side_by_side(works: Sequence[Work[T]], stage: str) -> Work[list[T]]:
-    """Independent pieces of work on all threads, paused now and then for a step."""
-    results: dict[int, T] = {}
-
-    def advance(index: int) -> None:
-        try:
-            while time.perf_counter() < pause:
-                next(works[index])
-        except StopIteration as end:
-            results[index] = end.value
-
-    while waiting := [index for index in range(len(works)) if index not in results]:
-        yield Step(stage, len(results) / len(works))
-        pause = time.perf_counter() + _SLICE_SECONDS
-        in_parallel(advance, waiting)
-    return [results[index] for index in range(len(works))]
 
 
 class Search:
