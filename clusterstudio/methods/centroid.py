@@ -10,6 +10,7 @@ from clusterstudio.methods.pacing import portions
 
 
 def centroid_linkage(joins: Joins, is_median: bool) -> Work[Floats]:
+    yield joins.step()
     columns = near_origin(joins.distinct.points).T
     sizes, nodes = joins.copies.astype(float), joins.nodes
     partners, bounds = np.full(len(nodes), -1), np.zeros(len(nodes))

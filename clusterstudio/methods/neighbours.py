@@ -78,10 +78,11 @@ def build_index(points: Floats, pause: T) -> Generator[T, None, Index]:
     order, keys, axes = np.arange(m), np.empty(m), np.zeros(leaves, np.int64)
     span = leaves * WIDTH
     while span > WIDTH:
+        yield pause
         task = partial(split_nodes, read_only(points), order, keys, axes, span)
         in_chunks(task, -(-m // span), max(1, 32_768 // span))
         span //= 2
-        yield pause
+    yield pause
     padded = np.append(order, np.full(used * WIDTH - m, order[-1])).reshape(used, WIDTH)
     blocks, low, high = _aligned(used, d), np.empty((used, d)), np.empty((used, d))
     for first, last in spans(used, first=1 + 4_000 // d):

@@ -76,6 +76,7 @@ def _by_lists(joins: Joins) -> Work[Floats]:
 
 def _renew_lists(clusters: Clusters, live: Ints, step: Step) -> Work[Ints]:
     """Returns the live clusters in an order that keeps neighbours together."""
+    yield step
     index = yield from build_index(clusters.centers.take(live, axis=0), step)
     live = live[index.order]
     costs = index.costs(lightness=1 / clusters.sizes[live])

@@ -223,7 +223,7 @@ def test_the_best_known_partitions_of_the_benchmark_sets_are_found():
 
 
 def test_a_large_table_without_groups_ends_settled_and_alike_on_any_threads(monkeypatch):
-    values, found = np.random.default_rng(0).random((13_000, 9)), []
+    values, found = np.random.default_rng(0).random((13_000, 14)), []
     for threads in ("1", "3"):
         monkeypatch.setenv("CLUSTERSTUDIO_THREADS", threads)
         found.append(kmeans(values, 12))
