@@ -15,6 +15,7 @@ analysis = Analysis(
     [str(root / "clusterstudio" / "__main__.py")],
     pathex=[str(root)],
     hiddenimports=modules,
+    runtime_hooks=[str(root / "packaging" / "bundle_start.py")],
     datas=[(str(root / folder), f"clusterstudio/{folder}") for folder in ("resources", "docs")],
     # numba caches a kernel only if it can see its source file.
     module_collection_mode={"clusterstudio.kernels": "py"},
