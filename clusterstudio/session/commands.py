@@ -17,6 +17,7 @@ from clusterstudio.data.choosing import UNCLUSTERED_ROLES, chosen_names
 from clusterstudio.distances.pairs import between
 from clusterstudio.pipeline.cutting import cut_count, toggled
 from clusterstudio.pipeline.elbow import density_levels
+from clusterstudio.pipeline.inside import inside_changes
 from clusterstudio.pipeline.preparing import refusal
 from clusterstudio.pipeline.settings import settings_from, updated
 from clusterstudio.session.job import Errand
@@ -94,7 +95,7 @@ def toggle_branch(session: Session, node: int) -> None:
 
 
 def cluster_inside(session: Session, number: int) -> None:
-    session.change(inside=[*(session.state.document.settings.inside or ()), f"{number}:auto"])
+    session.change(**inside_changes(session.state.document.settings, number))
 
 
 def select_cluster(session: Session, numbers: list[int]) -> None:

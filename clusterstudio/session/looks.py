@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import polars as pl
@@ -17,6 +18,8 @@ NO_AXIS, SQUARES = "none", "squares"
 _MOST_LEVELS = 60
 _MOST_IN_LINE = 12
 _MOST_AVERAGED = 20_000
+# Several views ask at once, and there may be 50,000 columns.
+_COLUMN_CHOICES: WeakKeyDictionary[Prepared, dict[str, str]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -86,11 +89,13 @@ class Plane:
 
 def _column_choices(prepared: Prepared) -> dict[str, str]:
     """The clustered columns first, then the other numbers and categories."""
-    names = [column.name for column in prepared.features.columns]
-    if prepared.features.given is None:
-        others = prepared.table.columns
-        names += [column.name for column in others if column.role not in ("name", "ignored")]
-    return {COLUMN + name: name for name in names}
+    if prepared not in _COLUMN_CHOICES:
+        names = [column.name for column in prepared.features.columns]
+        if prepared.features.given is None:
+            others = prepared.table.columns
+            names += [column.name for column in others if column.role not in ("name", "ignored")]
+        _COLUMN_CHOICES[prepared] = {COLUMN + name: name for name in dict.fromkeys(names)}
+    return _COLUMN_CHOICES[prepared]
 
 
 def axis_choices(prepared: Prepared, projection: Projection) -> dict[str, str]:
@@ -112,7 +117,7 @@ def color_choices(prepared: Prepared, per_row: Mapping[str, Floats]) -> dict[str
 
 def axis_keys(prepared: Prepared, choices: Mapping[str, str], look: Look) -> tuple[str, str]:
     columns = [COLUMN + column.name for column in prepared.features.columns[:3]]
-    components = [key for key in choices if key.startswith(COMPONENT)]
+    components = [key for key in (f"{COMPONENT}0", f"{COMPONENT}1") if key in choices]
     x, y, *_ = [*(columns if 0 < len(columns) <= 2 else components), NO_AXIS]
     return look.x if look.x in choices else x, look.y if look.y in choices else y
 

@@ -1,5 +1,7 @@
 """The three main plots, each in a card with its own controls."""
 
+from itertools import takewhile
+
 from PySide6.QtWidgets import QToolButton
 
 from clusterstudio.core.options import ChoiceOrCenters, options_of
@@ -73,13 +75,12 @@ class ScatterCard(Card):
         is_other = new.differs(old, "prepared", "projection") or look != old.document.look
         if is_other:
             axes = looks.axis_choices(prepared, new.projection)
-            short = {
-                key: text.partition(" (")[0] if key.startswith(looks.COMPONENT) else text
-                for key, text in axes.items()
-            }
+            components = takewhile(lambda key: key.startswith(looks.COMPONENT), axes)
+            short = axes | {key: axes[key].partition(" (")[0] for key in components}
             x, y = looks.axis_keys(prepared, axes, look)
-            self.across.offer({key: short[key] for key in short if key != looks.NO_AXIS}, x)
-            self.up.offer(short, y)
+            self.up.offer(short.copy(), y)
+            del short[looks.NO_AXIS]
+            self.across.offer(short, x)
         if is_other or new.per_row.keys() != old.per_row.keys():
             tints = looks.color_choices(prepared, new.per_row)
             self.tint.offer(tints, look.color if look.color in tints else "")
