@@ -7,6 +7,7 @@ import numpy as np
 
 from clusterstudio.core.arrays import Floats, Ints
 from clusterstudio.core.steps import Step, Work
+from clusterstudio.data.scaling import principal_axes
 from clusterstudio.kernels.lloyd import descend
 from clusterstudio.methods.method import Problem
 from clusterstudio.methods.mixtures.search import side_by_side
@@ -32,13 +33,14 @@ def gap_statistic(
     """`observed` is the rows' own W at each k; `spreads` clusters a box as they were clustered."""
     values = problem.features.values
     middle = values.mean(axis=0)
-    axes = np.linalg.svd(values - middle, full_matrices=False)[2]
-    turned = (values - middle) @ axes.T
+    axes, shares = principal_axes(values - middle, min(values.shape))
+    axes = axes[:, shares > 1e-12]
+    turned = (values - middle) @ axes
     low, high = turned.min(axis=0), turned.max(axis=0)
 
     def of_box(number: int) -> Work[Floats]:
         rng = np.random.default_rng([problem.seed, number])
-        even = rng.uniform(low, high, turned.shape) @ axes + middle
+        even = rng.uniform(low, high, turned.shape) @ axes.T + middle
         box = replace(
             problem,
             features=replace(problem.features, values=even),

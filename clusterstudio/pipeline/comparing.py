@@ -30,6 +30,7 @@ CONTENDERS: dict[str, dict[str, Any]] = {
     "Mixture": {"method": "mixture"},
     "Find the groups for me": {"method": "auto", "k": "auto"},
 }
+_MOST_MEANS_FOR_ALL_MODELS = 100  # clusters times columns; beyond it the search takes too long
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +64,11 @@ def contenders(run: Run) -> Generator[Step | Contender, None, None]:
     sample, present = problem.take(rows), run.result.members[rows]
     remark = f"from a sample of {len(rows):,} rows" * (len(rows) < len(problem.space))
     distinct = count_distinct(sample.space.points, run.result.k + 2)
+    d = sample.features.values.shape[1]
     for done, (label, own) in enumerate(CONTENDERS.items()):
         options = {"k": max(2, run.result.k), **own}
+        if own["method"] == "mixture" and options["k"] * d > _MOST_MEANS_FOR_ALL_MODELS:
+            label, options = f"{label} (round)", {**options, "model": "VII" if d > 1 else "V"}
         stage, progress = f"Comparing: {label}", done / len(CONTENDERS)
         settings = settings_from(updated(run.settings.given(), options))
         if refusal(run.prepared.source, settings) or (settings.k or 1) > distinct:

@@ -101,3 +101,8 @@ def test_adopting_a_contender_gives_the_clusters_that_it_showed():
 def test_a_method_that_cannot_work_is_left_out_of_the_comparison():
     compared = clusterstudio.examine(REFERENCE / "data" / "eurodist.csv", k=3).comparison
     assert {"k-medoids", "Mixture"} & {one.label for one in compared} == {"k-medoids"}
+
+
+def test_a_large_mixture_is_compared_in_one_quick_model():
+    compared = clusterstudio.examine(blobs(100, 40, 3)[0], k=3).comparison
+    assert [one.options["model"] for one in compared if "Mixture" in one.label] == ["VII"]

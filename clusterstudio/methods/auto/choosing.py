@@ -21,6 +21,7 @@ from clusterstudio.methods.method import Method, Problem
 from clusterstudio.methods.mixture import MIXTURE
 
 _MOST_MEDOID_ROWS = 20_000
+_MOST_ELLIPSE_COLUMNS = 50  # beyond this, covariances are slow and mostly chance
 _FAITHFUL = 0.98  # the share of rows on which a model must agree with the natural groups
 _FAITHFUL_IN_OVERLAP = 0.9
 _SEGMENTS = 4
@@ -47,6 +48,8 @@ def _round(problem: Problem) -> _Candidate:
 
 def _elliptical(problem: Problem, found: Discovery) -> Iterator[_Candidate]:
     why = "They differ in size or are stretched, so a mixture of ellipses is used"
+    if problem.features.values.shape[1] > _MOST_ELLIPSE_COLUMNS:
+        return
     for model in dict.fromkeys([found.model if found.n_islands == 1 else "VVV", "VVV"]):
         parameters = MIXTURE.parameters(model=model)
         if not MIXTURE.refusal(parameters, problem.distance, problem.features.has_gaps):

@@ -86,10 +86,10 @@ class Landscape:
         evidence, levels = np.array([self._valley(pair) for pair in border]).T
         pooled = self._usual + weights @ (evidence - self._usual) / np.sqrt(weights @ weights)
         valley = Valley(float(pooled), float(weights @ levels / weights.sum()))
-        sides = [np.flatnonzero(peaks[self.pieces] == peak) for peak in between]
-        if np.isin(peaks, between).sum() > 2 and all(map(self._is_solid, sides)):
+        first, second = (np.flatnonzero(peaks[self.pieces] == peak) for peak in between)
+        if np.isin(peaks, between).sum() > 2 and self._is_solid(first) and self._is_solid(second):
             # A neck between two solid groups shows only in their whole width.
-            valley = max(valley, valley_between(self.points, *sides, self._seam(border)))
+            valley = max(valley, valley_between(self.points, first, second, self._seam(border)))
             # A sparse piece slopes up to either side with no valley: it is the valley.
             saddle = max(border[weights.argmax()], key=lambda piece: self.sparseness[piece])
             if all(self._is_sparser(saddle, peak) for peak in between):
