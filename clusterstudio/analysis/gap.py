@@ -10,7 +10,7 @@ from clusterstudio.core.steps import Step, Work
 from clusterstudio.data.scaling import principal_axes
 from clusterstudio.kernels.lloyd import descend
 from clusterstudio.methods.method import Problem
-from clusterstudio.methods.mixtures.search import side_by_side
+from clusterstudio.methods.pacing import side_by_side
 
 STAGE = "Comparing with evenly spread rows"
 _PLAINLY_HIGHER = 3.0  # standard errors

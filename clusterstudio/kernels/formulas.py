@@ -100,19 +100,20 @@ def shares(
         if value != value:
             continue
         skips_absent = kind >= PRESENCE and value == 0
+        if kind in (DIFFERENCE, RATIO):
+            for i in range(count):
+                other = column[i]
+                whole = span if kind == DIFFERENCE else abs(other) + abs(value)
+                term = abs(other - value) / whole
+                out[i] += weight * term if term == term else 0.0
+        else:
+            for i in range(count):
+                other = column[i]
+                differs = other != value if kind == MISMATCH else (other == 0) != (value == 0)
+                out[i] += weight if differs & (other == other) else 0.0
         for i in range(count):
             other = column[i]
-            if kind == MISMATCH:
-                term = 1.0 if other != value else 0.0
-            elif kind == DIFFERENCE:
-                term = abs(other - value) / span
-            elif kind == RATIO:
-                term = abs(other - value) / (abs(other) + abs(value))
-            else:
-                term = 1.0 if (other == 0) != (value == 0) else 0.0
-            counts = (other == other) & ~(skips_absent & (other == 0))
-            out[i] += weight * term if counts else 0.0
-            used[i] += weight if counts else 0.0
+            used[i] += weight if (other == other) & ~(skips_absent & (other == 0)) else 0.0
             shared[i] += weight if other == other else 0.0
     for i in range(count):
         alike = 0.0 if shared[i] > 0 else np.nan

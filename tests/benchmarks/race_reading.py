@@ -29,6 +29,7 @@ def race(name, work, rows, columns, target, **form):
         lambda made: pl.read_csv(made[0], **form),
         lambda ours, theirs: np.array_equal(ours.to_numpy(), theirs.to_numpy()),
         target,
+        partial(written, rows // 10, columns, **form),
     )
 
 

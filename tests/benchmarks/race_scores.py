@@ -22,6 +22,7 @@ def _race(name, n, d, k, distance, target):
         theirs,
         lambda ours, theirs: np.allclose(ours, theirs, atol=1e-7),
         target,
+        lambda: blobs(n // 10, d, k),
     )
 
 

@@ -226,9 +226,9 @@ def test_a_large_table_without_groups_ends_settled_and_alike_on_any_threads(monk
     values, found = np.random.default_rng(0).random((13_000, 14)), []
     for threads in ("1", "3"):
         monkeypatch.setenv("CLUSTERSTUDIO_THREADS", threads)
-        found.append(kmeans(values, 12))
+        found.append(kmeans(values, 6))
     assert found[0].summary() == found[1].summary()
     assert found[0].fit.figures["iterations"] > SLOW_ITERATIONS, "so the cooled starts were tried"
     assert (cdist(values, found[0].centers).argmin(axis=1) + 1 == found[0].labels).all()
-    restarts = kmeans(values, 12, start="k-means++", restarts=5).fit.figures["restart_objectives"]
+    restarts = kmeans(values, 6, start="k-means++", restarts=5).fit.figures["restart_objectives"]
     assert found[0].objective < np.median(restarts)

@@ -14,8 +14,8 @@ from clusterstudio.methods.kmeans import refine
 from clusterstudio.methods.method import Problem
 from clusterstudio.methods.mixtures.em import Run
 from clusterstudio.methods.mixtures.models import MixtureOptions, Model, models_for
-from clusterstudio.methods.mixtures.search import side_by_side
 from clusterstudio.methods.mixtures.terms import Rows, terms_of
+from clusterstudio.methods.pacing import side_by_side
 from clusterstudio.methods.ward import ward_tree
 
 MOST_PIECES = 150
