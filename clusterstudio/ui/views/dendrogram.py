@@ -46,7 +46,7 @@ class Dendrogram(Plot):
         self.message = "" if outline else " " if new.refusal else "Building the tree…"
         squares = new.document.look.heights == SQUARES and bool(outline and outline.tree.is_ward)
         if outline is not self.outline or squares != self._is_squared:
-            self.outline, self._is_squared = outline, squares
+            self.outline, self._is_squared, self.branches = outline, squares, None
             if outline is not None:
                 self.left.title = "Rise in sum of squares" if squares else outline.tree.height_label
                 if self.is_figure and new.guide and new.guide.tree is outline.tree:
