@@ -19,6 +19,7 @@ from clusterstudio.pipeline.concluding import result_for
 from clusterstudio.pipeline.elbow import fitted_curve, ready_curve
 from clusterstudio.pipeline.fitting import for_fitting
 from clusterstudio.pipeline.guide import guide_for, sample_of
+from clusterstudio.pipeline.ladder import Ladder
 from clusterstudio.pipeline.preparing import Prepared
 from clusterstudio.pipeline.preview import preview_run
 from clusterstudio.pipeline.run import Run, get_prepared, get_run
@@ -127,7 +128,8 @@ def analysis(state: State) -> Errand:
     if outline is None or outline.tree is not drawn:
         outline = outline_of(drawn) if drawn else None
     beside = {"guide": guide, "curve": curve, "outline": outline, "cophenetic": None}
-    yield shown_run(run, colors, frames) | beside
+    ladder = state.ladder if is_same_curve else None
+    yield shown_run(run, colors, frames) | beside | {"ladder": ladder}
 
     if tree is not None:
         if run.fitted.spreads is not None:
@@ -139,7 +141,8 @@ def analysis(state: State) -> Errand:
         guide = yield from _Camera(sample_of(problem)).film(guide_for(problem))
         yield {"guide": guide, "outline": outline_of(guide.tree), "forest": None}
     if run.fitted.fit.curve is None and (curve is None or curve.is_share):
-        for item in fitted_curve(run, guide, curve):
+        yield {"ladder": (ladder := ladder or Ladder(run))}
+        for item in fitted_curve(run, guide, curve, ladder):
             yield item if isinstance(item, Step) else {"curve": item}
 
 
@@ -178,6 +181,7 @@ CLEARED_PLOTS: dict[str, Any] = {
     "guide": None,
     "outline": None,
     "curve": None,
+    "ladder": None,
     "cophenetic": None,
 }
 

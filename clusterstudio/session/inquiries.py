@@ -69,7 +69,9 @@ INQUIRIES = {
     ),
     "measures": Inquiry(
         "method",
-        lambda state, run: _gathered(measures(run, state.guide, state.found("verdict"))),
+        lambda state, run: _gathered(
+            measures(run, state.guide, state.found("verdict"), state.ladder)
+        ),
         True,
     ),
     "density": Inquiry("rows", lambda _, run: _once(density_of(run.prepared.space)), True),

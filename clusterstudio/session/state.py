@@ -16,6 +16,7 @@ from clusterstudio.core.steps import Step
 from clusterstudio.core.table import Table
 from clusterstudio.export.labels import cluster_title
 from clusterstudio.pipeline.guide import Guide
+from clusterstudio.pipeline.ladder import Ladder
 from clusterstudio.pipeline.preparing import Prepared
 from clusterstudio.pipeline.run import Run
 from clusterstudio.pipeline.settings import UNEDITED, Settings, settings_from
@@ -79,6 +80,7 @@ class State:
     guide: Guide | None = None
     outline: Outline | None = None  # of the method's tree, or else of the guide
     curve: Curve | None = None
+    ladder: Ladder | None = None  # the fits behind the curve, which the other measures use again
     cophenetic: tuple[float, bool] | None = None  # the correlation, and whether from a sample
     findings: Mapping[str, Finding] = field(default_factory=dict)  # by the inquiry's name
 
