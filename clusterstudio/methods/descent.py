@@ -56,6 +56,11 @@ class Descent(ABC):
         return quietly(self.run(centers, SEARCH_ITERATIONS, bar), SEARCHING)
 
     @property
+    def effort(self) -> float:
+        """How much of its usual budget a search may spend on attempts that fail."""
+        return 1.0
+
+    @property
     def attempts_at_once(self) -> int:
         """How many to run side by side, whatever the thread count: results depend on it."""
         return 1

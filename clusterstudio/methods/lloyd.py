@@ -93,6 +93,11 @@ class Lloyd(Descent):
         return self.attempt_work <= ONE_CALL_WORK
 
     @property
+    def effort(self) -> float:
+        """More centres have more ways to be misplaced."""
+        return min(max(self.k / 20, 0.4), 2.5)
+
+    @property
     def attempts_at_once(self) -> int:
         """A larger attempt takes all the threads itself."""
         return 4 if self._fits_one_call and self.attempt_work > _WORTH_A_THREAD else 1

@@ -68,9 +68,8 @@ def improve(descent: Descent, best: Outcome, rng: np.random.Generator) -> Work[O
 
 
 def _patience(descent: Descent) -> int:
-    return int(
-        min(max(BUDGET / descent.attempt_work, 4), 12 + descent.failures_a_cluster * descent.k)
-    )
+    affordable = max(descent.effort * BUDGET / descent.attempt_work, 4)
+    return int(min(affordable, 12 + descent.failures_a_cluster * descent.k))
 
 
 def _is_better(descent: Descent, found: Outcome, best: Outcome) -> Work[bool]:
