@@ -1,8 +1,9 @@
 """Keeps Stop prompt where a library does much work in one call."""
 
 import threading
+from contextlib import suppress
 from queue import Empty, SimpleQueue
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from clusterstudio.core.steps import Step, Work
 
@@ -14,27 +15,27 @@ def promptly(work: Work[T]) -> Work[T]:
 
     If the work is stopped, the step under way runs to its end unheeded.
     """
-    step, outcomes = Step("Reading", 0.0), SimpleQueue[tuple[str, Any]]()
-    while True:
-        threading.Thread(target=_advance, args=(work, outcomes), name="reader", daemon=True).start()
-        while True:
-            try:
-                kind, value = outcomes.get(timeout=0.05)
-                break
-            except Empty:
-                pass
-            yield step
-        if kind == "returned":
-            return value
-        if kind == "raised":
-            raise value
-        yield (step := value)
+    outcomes, stopped = SimpleQueue[tuple[str, Any]](), threading.Event()
 
+    def run() -> None:
+        try:
+            while not stopped.is_set():
+                outcomes.put(("yielded", next(work)))
+            work.close()
+        except StopIteration as end:  # passed on whole, it would hold the table in a cycle
+            outcomes.put(("returned", end.value))
+        except BaseException as error:  # a Rust panic is no Exception
+            outcomes.put(("raised", error))
 
-def _advance(work: Work[Any], outcomes: SimpleQueue[tuple[str, Any]]) -> None:
+    threading.Thread(target=run, name="reader", daemon=True).start()
+    kind, value = "yielded", Step("Reading", 0.0)
     try:
-        outcomes.put(("yielded", next(work)))
-    except StopIteration as end:  # passed on whole, its traceback would hold the table in a cycle
-        outcomes.put(("returned", end.value))
-    except BaseException as error:  # a Rust panic is no Exception
-        outcomes.put(("raised", error))
+        while kind == "yielded":
+            yield value
+            with suppress(Empty):
+                kind, value = outcomes.get(timeout=0.05)
+    finally:
+        stopped.set()
+    if kind == "raised":
+        raise cast(BaseException, value)
+    return cast(T, value)
