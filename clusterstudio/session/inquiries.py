@@ -55,6 +55,10 @@ def _profiles(state: State, run: Run) -> Findings:
     yield from _once(profiles_of(run.result))
 
 
+def _measures(state: State, run: Run) -> Findings:
+    return _gathered(measures(run, state.guide, state.found("verdict"), state.ladder))
+
+
 def _trust(state: State, run: Run) -> Findings:
     return trusts(run, Trust(run.result, density=state.found("density")))
 
@@ -67,13 +71,7 @@ INQUIRIES = {
     "typical": Inquiry(
         "result", lambda _, run: _once(typical_rows(run.result, run.prepared.space)), True
     ),
-    "measures": Inquiry(
-        "method",
-        lambda state, run: _gathered(
-            measures(run, state.guide, state.found("verdict"), state.ladder)
-        ),
-        True,
-    ),
+    "measures": Inquiry("method", _measures, True),
     "density": Inquiry("rows", lambda _, run: _once(density_of(run.prepared.space)), True),
     "trust": Inquiry("result", _trust, True),
     "map": Inquiry("rows", lambda _, run: _once(tsne_map(run.prepared.space, run.settings.seed))),

@@ -1,4 +1,4 @@
-"""The table of rows as the window lists it: the cluster, figures for each row, then the cells."""
+"""The table of rows as the window lists it: the cluster, the cells, then figures for each row."""
 
 from functools import cached_property
 
@@ -16,8 +16,8 @@ class Listing:
         assert state.table is not None
         self._state, self._frame = state, state.table.frame
         self._result = state.drawn_run.result if state.drawn_run else None
-        self._ours = ["Cluster", *(name.capitalize() for name in state.per_row)]
-        self.headings = [*self._ours, *self._frame.columns]
+        self._cells = range(1, 1 + self._frame.width)  # the columns that are the user's own
+        self.headings = ["Cluster", *self._frame.columns, *map(str.capitalize, state.per_row)]
 
     @cached_property
     def _figures(self) -> list[Floats]:
@@ -25,8 +25,9 @@ class Listing:
         return [result.features.to_table_rows(one, np.nan) for one in figures] if result else []
 
     def is_text(self, column: int) -> bool:
-        own = column - len(self._ours)
-        return column == 0 or (own >= 0 and not self._frame.to_series(own).dtype.is_numeric())
+        if column in self._cells:
+            return not self._frame.to_series(column - 1).dtype.is_numeric()
+        return column == 0
 
     def color(self, row: int) -> str | None:
         if self._result is None or self._result.labels[row] == LEFT_OUT:
@@ -34,12 +35,12 @@ class Listing:
         return self._state.color_of(int(self._result.labels[row]))
 
     def text(self, row: int, column: int) -> str:
-        if column >= len(self._ours):
-            return cell_text(self._frame.item(row, column - len(self._ours)))
+        if column in self._cells:
+            return cell_text(self._frame.item(row, column - 1))
         if self._result is None:
             return ""
         if column:
-            value = self._figures[column - 1][row]
+            value = self._figures[column - self._cells.stop][row]
             return (
                 "" if np.isnan(value) else f"{value:.3f}" if abs(value) > 0.01 else f"{value:.2g}"
             )
@@ -53,10 +54,11 @@ class Listing:
         if sorting is None or sorting[0] not in self.headings:
             return rows
         column = self.headings.index(sorting[0])
-        if column >= len(self._ours):
-            keys = self._frame.to_series(column - len(self._ours))
+        if column in self._cells:
+            keys = self._frame.to_series(column - 1)
         elif self._result is None:
             return rows
         else:
-            keys = pl.Series([self._result.labels, *self._figures][column], nan_to_null=True)
+            values = self._figures[column - self._cells.stop] if column else self._result.labels
+            keys = pl.Series(values, nan_to_null=True)
         return rows[keys.gather(rows).arg_sort(descending=sorting[1], nulls_last=True).to_numpy()]

@@ -3,10 +3,19 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import (
+    QColor,
+    QTextBlockFormat,
+    QTextCursor,
+    QTextDocument,
+    QTextFormat,
+    QTextFrameFormat,
+)
 from PySide6.QtWidgets import QDialog, QListWidget, QMessageBox, QTextBrowser, QWidget
 
 from clusterstudio.core.resources import MANUAL
 from clusterstudio.core.version import VERSION
+from clusterstudio.ui.theme import colors
 from clusterstudio.ui.widgets.parts import named, row
 
 
@@ -16,6 +25,27 @@ def manual_pages() -> dict[str, Path]:
     pages = [page for page in MANUAL.glob("*.md") if f"({page.name})" in contents]
     pages.sort(key=lambda page: contents.index(f"({page.name})"))
     return {page.read_text("utf-8").partition("\n")[0].lstrip("# "): page for page in pages}
+
+
+def _typeset(page: QTextDocument) -> None:
+    """Qt sets Markdown with no air in it, and applies no style sheet to it."""
+    theme, block = colors(), page.begin()
+    while block.isValid():
+        cursor, form = QTextCursor(block), block.blockFormat()
+        if form.hasProperty(QTextFormat.Property.BlockCodeLanguage):
+            form.setBackground(QColor(theme.field))
+        elif not cursor.currentTable():
+            form.setTopMargin(24 if form.headingLevel() > 1 else 3 if block.textList() else 8)
+            form.setLineHeight(118, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
+        cursor.setBlockFormat(form)
+        block = block.next()
+    for table in page.rootFrame().childFrames():
+        frame = table.frameFormat().toTableFormat()
+        frame.setBorderBrush(QColor(theme.border))
+        frame.setBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
+        frame.setCellPadding(6)
+        frame.setTopMargin(8)
+        table.setFrameFormat(frame)
 
 
 class Manual(QDialog):
@@ -35,10 +65,11 @@ class Manual(QDialog):
         self.contents.setCurrentRow(0)
         self.setLayout(layout := row(self.contents, self.page, spacing=8))
         layout.setContentsMargins(8, 8, 8, 8)
-        self.resize(1040, 660)
+        self.resize(980, 680)
 
     def _turn_to(self, title: str) -> None:
         self.page.setSource(QUrl.fromLocalFile(self._pages[title]))
+        _typeset(self.page.document())
 
     def _follow(self, link: QUrl) -> None:
         names = [page.name for page in self._pages.values()]

@@ -57,12 +57,13 @@ class _Clusters(QAbstractListModel):
 
 
 class _Painter(QStyledItemDelegate):
-    def __init__(self, clusters: _Clusters) -> None:
+    def __init__(self, clusters: _Clusters, view: QListView) -> None:
         super().__init__(clusters)
-        self._clusters = clusters
+        self._clusters, self._view = clusters, view
 
     def _lines(self) -> int:
-        return 3 if len(self._clusters.cards.numbers) <= _FEW else 1
+        fitting = self._view.height() // (5 * self._view.fontMetrics().height())
+        return 3 if len(self._clusters.cards.numbers) <= max(_FEW, fitting) else 1
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(100, int(option.fontMetrics.height() * (1 + 0.94 * self._lines())) + 12)
@@ -122,7 +123,8 @@ class ClusterPanel(Card):
         self.list = named(QListView(uniformItemSizes=True), "Clusters")
         self.clusters = _Clusters(self, session)
         self.list.setModel(self.clusters)
-        self.list.setItemDelegate(_Painter(self.clusters))
+        self.list.setItemDelegate(_Painter(self.clusters, self.list))
+        self.list.setResizeMode(QListView.ResizeMode.Adjust)
         self.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.list.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -104,7 +104,7 @@ class Axis(pg.AxisItem):
 
     def _fitted_title(self, room: float) -> str:
         fits = self.metrics.horizontalAdvance(self.title) <= room
-        return self._fitted(self.title if fits else self.short_title or self.title, room)
+        return self.title if fits else self._fitted(self.short_title or self.title, room)
 
     def _fitted(self, text: str, width: float) -> str:
         return shortened(text, self.metrics, width)

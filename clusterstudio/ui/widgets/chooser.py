@@ -121,7 +121,7 @@ class Chooser(QComboBox):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         self.initStyleOption(option := QStyleOptionComboBox())
-        room = self.width() - _FRAME + 4
+        room = self.width() - _FRAME + 1
         option.currentText = shortened(option.currentText, self.fontMetrics(), room)
         painter = QStylePainter(self)
         with painter:
