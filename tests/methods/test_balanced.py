@@ -31,10 +31,10 @@ def assigned_cost(costs, least, most, prices):
     return costs[labels, np.arange(len(labels))].sum()
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(50))
 def test_an_assignment_costs_what_scipys_does(seed):
     rng = np.random.default_rng(seed)
-    k = int(rng.integers(1, 9))
+    k = int(rng.integers(1, 9 if seed < 30 else 40))
     n = int(rng.integers(k, 150))
     least, most = n // k, -(-n // k)
     if seed % 2:

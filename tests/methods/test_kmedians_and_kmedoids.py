@@ -6,6 +6,10 @@ from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 
 import clusterstudio
+from clusterstudio.core.steps import finish
+from clusterstudio.methods.medoid_swaps import _Served
+from clusterstudio.methods.nearest import rank_centers
+from tests.distances.spaces import space_of
 from tests.methods.partitions import note_with, watched
 from tests.support import blobs, same_partition
 
@@ -121,3 +125,23 @@ def test_a_run_that_is_cut_short_says_so(method):
     values = blobs(400, 2, 8, spread=3)[0]
     result = clusterstudio.cluster(values, method, 8, start="first", max_iter=1)
     assert note_with(result, "did not converge").warning
+
+
+def test_the_change_of_every_exchange_is_as_by_brute_force():
+    """Clusters that begin and end inside the kernel's blocks, and span several."""
+    values, k = blobs(700, 3, 2)[0], 6
+    space, distances = space_of(values, "euclidean"), cdist(values, values)
+    medoids, candidates = np.arange(k), np.arange(k, 700, 23)
+    served = _Served(space, finish(rank_centers(space, space.points[medoids], 1, "")), k)
+    changes, slots = finish(served.best_swaps(candidates, ""))
+    totals = np.array(
+        [
+            [
+                distances[np.where(medoids == slot, row, medoids)].min(axis=0).sum()
+                for slot in range(k)
+            ]
+            for row in candidates
+        ]
+    )
+    np.testing.assert_allclose(changes, totals.min(axis=1) - served.total, atol=1e-9)
+    assert slots.tolist() == totals.argmin(axis=1).tolist()
