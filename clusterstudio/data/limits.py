@@ -9,7 +9,7 @@ MOST_COLUMNS = 100_000
 MOST_BYTES = 2 * 1024**3  # of a file, once unpacked
 MOST_CELL_BYTES = 1024**2
 MOST_LINE_BYTES = 16 * 1024**2
-_BYTES_PER_CELL = 32  # its text and its number
+_BYTES_PER_CELL = 40  # its text, its number and its share of the file
 _ALWAYS_FITS = 1024**3
 
 

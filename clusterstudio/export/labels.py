@@ -27,6 +27,8 @@ class Counts:
     """The kind of an option that lists values of k, as rows are listed."""
 
     def parse(self, value: Any) -> Any:
+        if isinstance(value, str):
+            value = value.replace(";", ",")  # as a form shows a list
         try:
             parts = (RowList().parse(value) or "").split(",")
             ends = [sorted(map(int, part.split("-"))) for part in parts if part]

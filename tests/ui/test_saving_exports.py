@@ -76,7 +76,7 @@ def test_the_table_dialog_writes_what_it_previews(window, source):
     commands.select_rows(window.session, np.array([0, 60, 149]))
     dialog = opened(window, "Labels with more columns", TableDialog)
     click(dialog.only_selection, QPointF(8, dialog.only_selection.height() / 2))
-    type_into(dialog.form.editors["cuts"], "2,4")
+    type_into(dialog.form.editors["cuts"], "2; 4")  # as the field shows a list
     wait(lambda: dialog.remark.text().startswith("3 rows, 8 columns"), 60)
     shown = [dialog.table.item(row, 7).text() for row in range(3)]
     with naming(path := source.with_suffix(".parquet")):

@@ -41,6 +41,7 @@ def ask(parent: QWidget, question: str, detail: str, answers: dict[str, Role]) -
     box = QMessageBox(parent)
     box.setWindowTitle("Cluster Studio")
     box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setStyleSheet("#qt_msgbox_label { font-weight: 600; min-width: 320px; }")
     box.setText(question)
     box.setInformativeText(detail)
     buttons = {box.addButton(text, role): text for text, role in answers.items()}

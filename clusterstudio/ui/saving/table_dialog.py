@@ -76,6 +76,7 @@ class TableDialog(ExportDialog):
         self.table.verticalHeader().hide()
         self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         self.table.horizontalHeader().setMaximumSectionSize(_WIDEST)
+        self.table.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.message, self._stack = label(role="muted", wraps=True), QStackedWidget()
         self.message.setAlignment(CENTER)
         for part in (self.message, self.table):
@@ -146,7 +147,8 @@ class TableDialog(ExportDialog):
                 table.setItem(at, place, item)
         self._stack.setCurrentWidget(table)
         table.resizeColumnsToContents()
-        table.scrollTo(table.model().index(0, len(shown) - 1 if n_own else 0))
+        table.updateGeometries()  # the scroll bar's range is otherwise that of the table before
+        table.horizontalScrollBar().setValue(table.horizontalScrollBar().maximum() * bool(n_own))
         self.remark.setText(size)
 
     def copy(self) -> None:
