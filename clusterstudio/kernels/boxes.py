@@ -7,10 +7,10 @@ sum of their lightness. That covers plain neighbours, Ward's criterion and mutua
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from clusterstudio.kernels.compiling import exact_kernel, inline_kernel, kernel
+from clusterstudio.kernels.integers import int64, trailing_zeros
 from clusterstudio.kernels.wide_lanes import WIDTH as LANES
 from clusterstudio.kernels.wide_lanes import filled, if_above, load, store
 
@@ -171,12 +171,12 @@ def search(boxes: Boxes, costs: Costs, asked: NDArray, heaps: NDArray, places: N
             lightness[q], floors[q] = costs.lightness[query], costs.floors[query]
             for j in range(d):
                 points[j, q] = blocks[query // WIDTH, j, query % WIDTH]
-        asking = np.int64(0)  # a plain 0 would have the scan compiled a second time
+        asking = int64(0)
         for q in range(count):  # a point's own leaf gives it a tight limit at once
             asking |= 1 << q
             if q + 1 == count or homes[q + 1] != homes[q]:
                 _scan_leaf(blocks, costs, homes[q], asking, queries, points, best, found, squares)
-                asking = np.int64(0)
+                asking = int64(0)
         for q in range(count):
             limits[q] = best[q, 0]
         stack[0], depth = 1, 1
@@ -192,7 +192,7 @@ def search(boxes: Boxes, costs: Costs, asked: NDArray, heaps: NDArray, places: N
                     sums += gaps * gaps
                 store(squares, 0, at, sums)
             light, floor = costs.most_lightness[node], costs.least_floor[node]
-            group, leaf, asking = costs.only_group[node], node - first_leaf, np.int64(0)
+            group, leaf, asking = costs.only_group[node], node - first_leaf, int64(0)
             for q in range(WIDTH):
                 is_near = squares[0, q] < limits[q] * (lightness[q] + light)
                 is_open = (floor < limits[q]) & (floors[q] < limits[q])

@@ -6,10 +6,10 @@ at which its second nearest centre could first catch up: Hamerly's two bounds as
 """
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from clusterstudio.kernels.compiling import exact_kernel, inline_kernel, kernel
+from clusterstudio.kernels.integers import int64, trailing_zeros, uint32
 from clusterstudio.kernels.squares import ROUNDING, square, two_nearest_squares
 
 ROOM = 512  # rows whose distances are measured together
@@ -44,17 +44,17 @@ def reassign(
             # Bits, since a branch or a store for each row would cost more than the test.
             doubtful, some_slack, some_labels = np.uint64(0), slack[seen:], labels[seen:]
             for i in range(min(64, n - seen)):
-                is_safe = some_slack[i] > drift[np.uint32(some_labels[i])]
+                is_safe = some_slack[i] > drift[uint32(some_labels[i])]
                 doubtful |= np.uint64(not is_safe) << np.uint64(i)
             while doubtful:
-                rows[np.uint32(count)] = seen + np.int64(trailing_zeros(doubtful))
+                rows[uint32(count)] = seen + int64(trailing_zeros(doubtful))
                 doubtful &= doubtful - np.uint64(1)
                 count += 1
             seen += 64
         two_nearest_squares(points, rows[:count], centers, found, near, far)
         for i in range(count):
-            row, new = rows[i], np.int64(found[i])
-            old = np.int64(labels[row])
+            row, new = rows[i], int64(found[i])
+            old = int64(labels[row])
             slack[row] = (np.sqrt(far[i]) + drift[new]) * (1 - ROUNDING) - np.sqrt(near[i])
             if new != old:
                 moved += 1
@@ -72,8 +72,8 @@ def tally(points: NDArray, centers: NDArray, labels: NDArray, sums: NDArray) -> 
     """Adds every row to sums; returns the sum of squares about the centres."""
     total = 0.0
     for row in range(len(points)):
-        c = np.int64(labels[row])
-        _add(points, np.uint32(row), sums, c, 1.0)
+        c = int64(labels[row])
+        _add(points, uint32(row), sums, c, 1.0)
         for j in range(points.shape[1]):
             total += (points[row, j] - centers[c, j]) ** 2
     return total
@@ -117,7 +117,7 @@ def _transfer(
             means[c, j] = centers[c, j]
     moved = 0
     for index in range(len(points)):
-        row, old = np.uint32(index), np.int64(labels[index])
+        row, old = uint32(index), int64(labels[index])
         if sums[old, d] < 2:
             continue
         own = square(points, row, means, old)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clusterstudio.kernels.compiling import kernel
+from clusterstudio.kernels.integers import int64
 from clusterstudio.kernels.metric import EUCLIDEAN, Metric, distances_to
 from clusterstudio.kernels.wide_lanes import WIDTH, filled, if_above, load, sqrt, store
 
@@ -27,7 +28,7 @@ def _measure(metric: Metric, tile: NDArray, count: int, others: NDArray, out: ND
     """out[o, i] = the distance from others[o] to row i of the tile."""
     if metric.code != EUCLIDEAN or metric.formula:
         for other in range(len(others)):
-            distances_to(metric, others[other], tile, np.intp(0), count, out[other])
+            distances_to(metric, others[other], tile, int64(0), count, out[other])
         return
     last = len(others) - 1
     for at in range(0, count, WIDTH):

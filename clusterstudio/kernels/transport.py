@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clusterstudio.kernels.compiling import exact_kernel
+from clusterstudio.kernels.integers import int64, uint32
 
 
 class Flow(NamedTuple):
@@ -99,17 +100,17 @@ def _refresh(flow: Flow, a: int) -> None:
     costs, labels, movers, after = flow.costs, flow.labels, flow.movers, flow.after
     k, n = costs.shape
     for b in range(k):
-        length = np.int64(flow.lengths[a, b])
+        length = int64(flow.lengths[a, b])
         while length and labels[movers[a, b, length - 1]] != a:
             length -= 1
         if not length and b != a:
-            row, dearest = np.uint32(after[n + a]), np.inf
+            row, dearest = uint32(after[n + a]), np.inf
             while row < n:
                 if costs[b, row] - costs[a, row] < dearest:
-                    length = _enlist(costs, movers, length, np.int64(row), a, b)
+                    length = _enlist(costs, movers, length, int64(row), a, b)
                     if length == movers.shape[2]:
                         dearest = costs[b, movers[a, b, 0]] - costs[a, movers[a, b, 0]]
-                row = np.uint32(after[row])
+                row = uint32(after[row])
         flow.lengths[a, b], flow.steps[a, b] = length, np.inf
         if length:
             cheapest = movers[a, b, length - 1]
@@ -125,7 +126,7 @@ def _move(flow: Flow, row: int, a: int) -> None:
     flow.is_stale[flow.labels[row]] = flow.is_stale[a] = True
     flow.labels[row] = a
     for b in range(len(costs)):
-        length = np.int64(flow.lengths[a, b])
+        length = int64(flow.lengths[a, b])
         if length:
             dearest = movers[a, b, 0]
             if costs[b, row] - costs[a, row] < costs[b, dearest] - costs[a, dearest]:
@@ -140,7 +141,7 @@ def augment(flow: Flow, least: int, most: int, paths: int) -> bool:
     # `waiting` is `reach` for the nodes that are not settled, and infinite for those that are.
     reach, waiting, came_from = np.empty(k + 1), np.empty(k + 1), np.empty(k + 1, np.int64)
     for _ in range(paths):
-        source = np.int64(0)  # a plain 0 would have its callees compiled a second time
+        source = int64(0)
         for node in range(k + 1):
             reach[node] = waiting[node] = np.inf
             source = node if excess[node] > excess[source] else source
@@ -178,6 +179,6 @@ def augment(flow: Flow, least: int, most: int, paths: int) -> bool:
                 quota[a] -= 1
             else:
                 giver = came_from[a]
-                _move(flow, np.int64(flow.movers[giver, a, flow.lengths[giver, a] - 1]), a)
+                _move(flow, int64(flow.movers[giver, a, flow.lengths[giver, a] - 1]), a)
             a = came_from[a]
     return False

@@ -121,7 +121,7 @@ class Descent(ABC):
                 return ranking, repairs
             costs = ranking.near
             for done, cluster in enumerate(empty):
-                row = costs.argmax(keepdims=True)
+                row = np.array([costs.argmax()])
                 if not costs[row] > 0 or repairs > 2 * self.k:
                     raise self.too_few_rows(self.k - len(empty) + done)
                 centers[cluster] = self.of_rows(row)[0]

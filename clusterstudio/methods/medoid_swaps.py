@@ -23,7 +23,7 @@ class _Served:
         self.total = float(ranking.near.sum())
         order = np.argsort(ranking.labels.astype(np.min_scalar_type(k)), kind="stable")
         columns = read_only(space.columns.take(order, axis=1))
-        self.grouped = columns, *(each[order] for each in ranking)
+        self.grouped = columns, ranking.labels[order], ranking.near[order], ranking.far[order]
 
     def best_swaps(self, candidates: Ints, stage: str) -> Work[tuple[Floats, Ints]]:
         """For each candidate, the lowest change that it can make, and the medoid to replace."""

@@ -46,14 +46,14 @@ def _ways(options: MixtureOptions) -> Iterator[tuple[MixtureOptions, bool, list[
     yield options, True, []
     failed = "In every fit tried, a cluster collapsed onto a few values or won no row, so"
     fixes = [Fix("Choose k and shapes for me", {"k": "auto", "model": "auto"})]
-    for changes, help in (
-        ({"prior": True}, "a prior holds the clusters open"),
-        ({"prior": True, "hard": True}, "rows are assigned hard, and a prior holds clusters open"),
+    for hard, help in (
+        (options.hard, "a prior holds the clusters open"),
+        (True, "rows are assigned hard, and a prior holds clusters open"),
     ):
         note = Note(
             f"{failed} {help}. The table may not support these clusters.", fixes, None, True
         )
-        yield replace(options, **changes), False, [note]
+        yield replace(options, prior=True, hard=hard), False, [note]
 
 
 def _shown_leader(search: Search, rows: Rows) -> Work[Run | None]:

@@ -99,7 +99,7 @@ def _carried_over(fit: Fit, problem: Problem, rows: Ints) -> Work[Fit]:
     medoids = None if fit.medoids is None else rows[fit.medoids]
     if (centers := _center_points(fit, sample)) is not None:
         found = yield from rank_centers(sample.space, centers, 1, _LABELLING)
-        if np.array_equal(found.labels, fit.labels):
+        if (found.labels == fit.labels).all():
             labels, near, _ = yield from rank_centers(space, centers, 1, _LABELLING)
             objective = None if fit.objective is None else float(near.sum())
             return replace(fit, labels=labels, medoids=medoids, objective=objective, per_row={})

@@ -134,14 +134,7 @@ def test_the_change_of_every_exchange_is_as_by_brute_force():
     medoids, candidates = np.arange(k), np.arange(k, 700, 23)
     served = _Served(space, finish(rank_centers(space, space.points[medoids], 1, "")), k)
     changes, slots = finish(served.best_swaps(candidates, ""))
-    totals = np.array(
-        [
-            [
-                distances[np.where(medoids == slot, row, medoids)].min(axis=0).sum()
-                for slot in range(k)
-            ]
-            for row in candidates
-        ]
-    )
+    others = np.array([distances[np.delete(medoids, slot)].min(axis=0) for slot in range(k)])
+    totals = np.minimum(distances[candidates, None], others).sum(axis=2)
     np.testing.assert_allclose(changes, totals.min(axis=1) - served.total, atol=1e-9)
     assert slots.tolist() == totals.argmin(axis=1).tolist()

@@ -79,7 +79,7 @@ class Run:
         frames = 0 if model.axes in ("I", model.shape) else k if model.axes == "V" else 1
         axes = np.tile(np.eye(d), (frames, 1, 1)) if frames else np.zeros((0, d, d))
         self.constraint = Constraint(model.volume == "E", model.shape != "V", np.ones(k), axes)
-        self.start = np.zeros(0, np.int32)
+        self.start: Ints = np.zeros(0, np.int32)
         self._use(rows)
 
     def _use(self, rows: Rows) -> None:
@@ -112,7 +112,7 @@ class Run:
     @property
     def is_complete(self) -> bool:
         """Whether every component is the likeliest for some row."""
-        return not self.collapsed and np.bincount(self.labels, minlength=self.k)[: self.k].all()
+        return not self.collapsed and all(np.bincount(self.labels, minlength=self.k)[: self.k])
 
     @property
     def n_parameters(self) -> int:

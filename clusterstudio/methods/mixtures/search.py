@@ -118,8 +118,8 @@ class Search:
                 starts.append((yield from self.starter.asked(k, number)))
             return starts
         for number in range(4 if k > 1 else 1):
-            starts.append((yield from self.starter.found(k, number)))
-        starts = [start for start in starts if start is not None]
+            if (found := (yield from self.starter.found(k, number))) is not None:
+                starts.append(found)
         kept = starts[:1]
         for code in ("EEE", "VVV") if k > 1 else ():
             model = models_for(code, self.d)[0]

@@ -73,11 +73,11 @@ class Starter:
         else:
             starts = Starts("k-means++" if number % 2 else "random", max_iter=1)
         try:
-            _, fit = yield from quietly(partition(Lloyd(problem), starts), CHOOSING)
+            outcome, _ = yield from quietly(partition(Lloyd(problem), starts), CHOOSING)
         except DataError:  # too few distinct rows
             return None
         labels = np.full(len(points), k, np.int32)
-        labels[kept] = fit.labels
+        labels[kept] = outcome.labels
         return labels
 
     def swapped(self, run: Run, number: int) -> Work[Ints | None]:

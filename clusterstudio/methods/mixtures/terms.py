@@ -122,10 +122,10 @@ class Rows:
         in_chunks(lambda at, to: lay_blocks(values, columns, stretch, at, to, numbers), count, 256)
         levels = np.zeros((count * BLOCK, len(terms.categories)), np.int32)
         levels[:n] = terms.levels_of(self.values)
-        levels = levels.reshape(count, BLOCK, len(terms.categories)).transpose(0, 2, 1).copy()
+        by_block = levels.reshape(count, BLOCK, len(terms.categories)).transpose(0, 2, 1).copy()
         present = np.ones((count, BLOCK))
         present.reshape(-1)[n:] = 0.0
-        return Blocks(numbers, levels, present)
+        return Blocks(numbers, by_block, present)
 
     @cached_property
     def numbers(self) -> Floats:
