@@ -2,6 +2,7 @@
 import sys
 from pathlib import Path
 
+from PyInstaller.utils.hooks import collect_submodules
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QImageReader
 
@@ -14,7 +15,7 @@ modules = [
 analysis = Analysis(
     [str(root / "clusterstudio" / "__main__.py")],
     pathex=[str(root)],
-    hiddenimports=modules,
+    hiddenimports=modules + collect_submodules("openTSNE"),  # its compiled parts import others
     runtime_hooks=[str(root / "packaging" / "bundle_start.py")],
     datas=[(str(root / folder), f"clusterstudio/{folder}") for folder in ("resources", "docs")],
     # numba caches a kernel only if it can see its source file.
