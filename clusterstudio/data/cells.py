@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from clusterstudio.core.arrays import Floats, Ints
+from clusterstudio.core.arrays import Floats, Ints, Mask
 from clusterstudio.core.notes import Note
 from clusterstudio.core.reading import MARK_SIGNS, Reading
 from clusterstudio.core.steps import Step, Work
@@ -80,8 +80,9 @@ def number_columns(names: Sequence[str], numbers: pl.Series) -> list[pl.Series]:
     return columns
 
 
-def _are_whole(values: Floats) -> Floats:
-    return ~((np.abs(values - np.rint(values)) > 0) | (np.abs(values) >= 2**53)).any(axis=-1)
+def _are_whole(values: Floats) -> Mask:
+    is_not = (np.abs(values - np.rint(values)) > 0) | (np.abs(values) >= 2**53)
+    return ~np.asarray(is_not.any(axis=-1))
 
 
 class _Numbers:
@@ -199,7 +200,7 @@ def _tidy_text(batch: Sequence[pl.Series]) -> list[pl.Series]:
         is_code = by_column(cells, len(batch), CELL.str.contains("^[A-Z]{2}$"))
         is_other = by_column(cells, len(batch), CELL.is_not_null()) & ~is_code & ~is_gap
         for j in np.flatnonzero(~is_other.any(axis=1) & (is_gap & is_code).any(axis=1)):
-            if _names_places(batch[j]):
+            if _names_places(batch[int(j)]):
                 is_gap[j] = is_gap[j] & ~is_code[j]
         cells = cells.set(pl.Series(is_gap.ravel()), None)
     return unstack(cells, [column.name for column in batch])

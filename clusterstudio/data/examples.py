@@ -53,7 +53,7 @@ def _moons(rng: np.random.Generator) -> Floats:
 
 def _ellipses(rng: np.random.Generator) -> Floats:
     shapes = [[[2, 1.4], [0, 0.45]], [[1.8, -1.2], [0, 0.5]], [[0.5, 0], [0, 0.5]]]
-    centers = [[0, 0], [4, 0.5], [-2, 3]]
+    centers = np.array([[0, 0], [4, 0.5], [-2, 3]])
     return np.vstack(
         [rng.normal(size=(220, 2)) @ a + b for a, b in zip(shapes, centers, strict=True)]
     )

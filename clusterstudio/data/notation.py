@@ -105,7 +105,7 @@ def _census(cells: pl.DataFrame, thousands: str | None, exact_points: bool) -> _
     columns = [column for column, text in zip(cells, census.is_text, strict=True) if not text]
     if not columns:
         return census
-    marked = by_column(stack(columns), len(columns), _HAS_MARK).any(axis=0)
+    marked = np.asarray(by_column(stack(columns), len(columns), _HAS_MARK).any(axis=0))
     if not marked.any():
         return census
     return _Census(sample.vstack(spread(cells.filter(marked), rows)), thousands, exact_points)
@@ -124,7 +124,9 @@ def _codes(census: _Census) -> Mask:
 
 def _groups_thousands(census: _Census, ties: Mask) -> bool | None:
     """What the bare numbers beside the ties say: 850 beside 2.216 is a count, 1850 is not."""
-    beside = census.digits(census.bare & ties.any(axis=1)[:, None]).cast(pl.Float64, strict=False)
+    beside = census.digits(census.bare & ties.any(axis=1, keepdims=True)).cast(
+        pl.Float64, strict=False
+    )
     bare = beside.filter(beside > 0).to_numpy()
     if not len(bare):
         return None

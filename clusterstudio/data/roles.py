@@ -175,7 +175,7 @@ def _is_class_code(values: Ints, heading: str) -> bool:
     """A few codes, each in one block of rows or under a heading such as 'class'."""
     if headings.names_a_class(heading):
         return len(np.unique(values)) <= max(len(values) // 2, 2)
-    blocks = np.count_nonzero(np.diff(values)) + 1
+    blocks = int(np.count_nonzero(np.diff(values))) + 1
     if blocks > 20 or len(values) < max(4 * blocks, 10) or headings.names_a_measure(heading):
         return False
     return (

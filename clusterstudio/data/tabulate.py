@@ -87,7 +87,7 @@ def _has_text(column: pl.Series) -> bool:
 def _usual_fields(cut: Cut) -> int | None:
     fields = [row.fields for row in cut.body.rows if row.fields]
     usual = max(fields, key=fields.count, default=None)
-    return usual if fields.count(usual) >= 0.9 * len(fields) else None
+    return usual if usual and fields.count(usual) >= 0.9 * len(fields) else None
 
 
 def _has_r_row_names(cells: pl.DataFrame, header_fields: int, cut: Cut) -> bool:
@@ -111,7 +111,7 @@ def _shifted_rows(cells: pl.DataFrame, fields: int | None, cut: Cut) -> tuple[Ma
 
     def any_cell(columns: list[int], test: pl.Expr) -> Mask:
         tidied = apply(stack(cells[:, columns].get_columns()), TIDIED)
-        return by_column(tidied, len(columns), test).any(axis=0)
+        return np.asarray(by_column(tidied, len(columns), test).any(axis=0))
 
     beyond = list(range(fields, cells.width))
     is_long = any_cell(beyond, CELL != "")

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from clusterstudio.core.words import figure
 INK, FAINT, GRID = "#1f2733", "#667085", "#e9ecf1"
 LETTER = 6.6  # about the width of one, in pixels
 Ticks = Sequence[tuple[float, str]]
+Place = TypeVar("Place", Floats, float)
 
 
 def escaped(text: object, most: int | None = None) -> str:
@@ -34,7 +36,7 @@ def round_ticks(low: float, high: float, most: int = 7, least_step: float = 0) -
     power = 10.0 ** math.floor(math.log10((high - low) / most))
     steps = (power * factor for factor in (1, 2, 5, 10, 20))
     step = max(least_step, next(step for step in steps if (high - low) / step <= most))
-    return np.arange(math.ceil(low / step), math.floor(high / step + 1e-9) + 1) * step
+    return np.arange(math.ceil(low / step), math.floor(high / step + 1e-9) + 1, dtype=float) * step
 
 
 def number_scale(low: float, high: float, label: str, margins: tuple[float, float]) -> Scale:
@@ -57,13 +59,13 @@ class Chart:
         self.parts: list[str] = []
         self._draw_axes()
 
-    def x(self, values: Floats | float) -> Floats:
+    def x(self, values: Place) -> Place:
         scale = self.x_scale
-        return np.interp(values, (scale.low, scale.high), (self.left, self.right))
+        return cast(Place, np.interp(values, (scale.low, scale.high), (self.left, self.right)))
 
-    def y(self, values: Floats | float) -> Floats:
+    def y(self, values: Place) -> Place:
         scale = self.y_scale
-        return np.interp(values, (scale.low, scale.high), (self.bottom, self.top))
+        return cast(Place, np.interp(values, (scale.low, scale.high), (self.bottom, self.top)))
 
     def add(self, tag: str, content: str = "", **traits: object) -> None:
         """`content` is markup; stroke_width=2 becomes stroke-width="2"."""
@@ -74,7 +76,7 @@ class Chart:
         self.parts.append(f"<{tag}{written}>{content}</{tag}>" if content else f"<{tag}{written}/>")
 
     def stroke(self, path: str, color: str, width: float = 1, **traits: object) -> None:
-        self.add("path", d=path, fill="none", stroke=color, stroke_width=width, **traits)
+        self.add("path", "", d=path, fill="none", stroke=color, stroke_width=width, **traits)
 
     def text(
         self, x: float, y: float, words: str, anchor: str = "middle", **traits: object

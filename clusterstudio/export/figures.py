@@ -138,7 +138,7 @@ def _strip(chart: Chart, in_order: Ints, colors: Colors) -> None:
     places = min(len(in_order), WIDTH)
     shown = in_order[((np.arange(places) + 0.5) * len(in_order) / places).astype(int)]
     starts = np.flatnonzero(np.diff(shown, prepend=_MIXED))
-    sides = np.interp(np.r_[starts, places], (0, places), (chart.left, chart.right))
+    sides = chart.left + np.append(starts, places) / places * (chart.right - chart.left)
     for start, left, right in zip(starts, sides[:-1], sides[1:], strict=True):
         chart.stroke(f"M{left:.1f} {chart.bottom + 8}H{right:.1f}", colors[shown[start]], 8)
 

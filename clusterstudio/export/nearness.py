@@ -28,7 +28,7 @@ def distances_from(points: Floats, space: Space) -> Floats:
 
 def rows_by_cluster(members: Ints, k: int) -> list[Ints]:
     ends = np.bincount(members + 1, minlength=k + 1).cumsum()
-    return np.split(np.argsort(members, kind="stable"), ends)[1:-1]
+    return list(np.split(np.argsort(members, kind="stable"), ends)[1:-1])
 
 
 def medoid_rows(result: Result) -> Ints | None:

@@ -28,7 +28,7 @@ def workbook_cells(cells: pl.Series, values: pl.Series) -> list[tuple[Any, str |
     elif values.dtype in (pl.Date, pl.Datetime) and not getattr(values.dtype, "time_zone", None):
         has_zone = _CELL.str.contains(r"(?i):\d\d(?:[.,]\d+)? ?(?:z|utc|[-+][\d:]+)\s*$")
         typed = pl.when((_VALUE.cast(pl.Date) >= _FIRST_DAY) & ~has_zone).then(_VALUE)
-        style = pl.lit(_DATE_STYLES[values.dtype.base_type()])  # type: ignore[index]
+        style = pl.lit(_DATE_STYLES[values.dtype.base_type()])
     rows = frame.select("cell", typed=typed, style=style).iter_rows()
     return [(text, None) if content is None else (content, style) for text, content, style in rows]
 

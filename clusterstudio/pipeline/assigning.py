@@ -159,7 +159,7 @@ def _centers_tell_all(result: Result, space: Space, centers: Floats, own: Floats
     if result.n_noise:
         return False
     near = (yield from rank_centers(space, centers, 1, _STAGE)).near
-    strays = np.count_nonzero(own > near * (1 + 1e-6))
+    strays = int(np.count_nonzero(own > near * (1 + 1e-6)))
     # An iterative fit may stop with a few rows still about to move.
     return strays <= (len(own) // 1000 if result.fit.tree is None else 0)
 

@@ -69,7 +69,7 @@ def new_features(result: Result, table: Table) -> Features:
     raw, missing = _numbers(result, table, columns), result.settings["missing"]
     # Under Gower's distance a new category simply matches no row; nothing else has a place for it.
     takes_new_levels = result.settings["distance"] == "gower" and result.fit.model is None
-    faults: dict[str, Mask] = {"has no values": np.isnan(raw).all(axis=1)}
+    faults: dict[str, Mask] = {"has no values": np.asarray(np.isnan(raw).all(axis=1))}
     logged = old.scaling.logged(raw)
     for at in np.flatnonzero(~(np.abs(logged) <= LARGEST_VALUE).all(axis=0)):
         column, gaps = columns[at], np.isnan(raw[:, at])
@@ -86,8 +86,8 @@ def new_features(result: Result, table: Table) -> Features:
         fills = filled_in(np.r_[old.raw, np.full((1, len(columns)), np.nan)], old.columns)[-1]
         raw = np.where(np.isnan(raw), fills, raw)
     out, left_out = np.zeros(table.n_rows, bool), {}
-    for reason, rows in faults.items():
-        left_out[reason], out = np.flatnonzero(rows & ~out), out | rows
+    for reason, faulty in faults.items():
+        left_out[reason], out = np.flatnonzero(faulty & ~out), out | faulty
     rows = np.flatnonzero(~out)
     values = old.scaling.apply(raw[rows])
     if undefined_rows := DISTANCES[result.settings["distance"]].undefined_rows:

@@ -7,13 +7,10 @@ from typing import Any, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
-
-@cache
-def _hints(kind: type[Any]) -> dict[str, Any]:
-    return get_type_hints(kind)
+_hints = cache(get_type_hints)
 
 
-def check_types(kind: type[Any], values: Mapping[str, Any]) -> None:
+def check_types(kind: Any, values: Mapping[str, Any]) -> None:
     for name, value in values.items():
         if not _is_a(value, _hints(kind).get(name, str)):  # a note's text is the note itself
             raise TypeError(f"{name} of a {kind.__name__} cannot be a {type(value).__name__}")

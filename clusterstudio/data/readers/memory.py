@@ -21,7 +21,7 @@ def table_of_array(data: Any) -> Table:
         if np.iscomplexobj(data):
             raise TypeError
         if np.ma.isMaskedArray(data):
-            data = data.astype(np.float64).filled(np.nan)
+            data = np.ma.filled(data.astype(np.float64), np.nan)
         array = np.asarray(
             data.toarray() if hasattr(data, "toarray") else data, np.float64, order="C"
         )

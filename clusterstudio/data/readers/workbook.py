@@ -44,7 +44,7 @@ def read(data: bytes, reading: Reading) -> Work[Draft]:
         check_shape(*texts.shape)
         yield Step(stage, 0.0)
         numbers = load(dtypes="float").to_polars()
-        columns = []
+        columns: list[pl.Series] = []
         for names in batches(texts.columns, texts.height):
             yield Step(stage, 0.5 * len(columns) / texts.width)
             cells = _shown(stack([texts[n] for n in names]), stack([numbers[n] for n in names]))

@@ -79,8 +79,8 @@ class TableDialog(ExportDialog):
         self.table.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.message, self._stack = label(role="muted", wraps=True), QStackedWidget()
         self.message.setAlignment(CENTER)
-        for part in (self.message, self.table):
-            self._stack.addWidget(part)
+        self._stack.addWidget(self.message)
+        self._stack.addWidget(self.table)
         self.resize(1020, 500)
         self.begin(what, self._stack, self._change)
 
