@@ -73,15 +73,15 @@ def main():
     if asked.list:
         print(*(f"{one.name}: {one.work}" for one in chosen + limits), sep="\n")
         return 0
-    disagreements = 0
+    failures = 0
     if chosen:
         show_headings(*RACE_HEADINGS)
     for race in chosen:
         try:
             show_race(race, asked.alone)
-        except AssertionError:
-            show(race.name, race.work, "**the answers differ**", *[""] * (len(RACE_HEADINGS) - 3))
-            disagreements += 1
+        except Exception as error:  # the other rows are still worth their minutes
+            show(race.name, race.work, f"**failed: {error}**", *[""] * (len(RACE_HEADINGS) - 3))
+            failures += 1
     if limits:
         print()
         show_headings("Name", "Work", "Figure", "Measured", "Target")
@@ -89,7 +89,7 @@ def main():
         for figure in limit.measure():
             target = figure.target + ("" if figure.is_met else " (missed)")
             show(limit.name, limit.work, figure.what, figure.found, target)
-    return disagreements
+    return failures
 
 
 if __name__ == "__main__":

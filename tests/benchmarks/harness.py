@@ -112,5 +112,5 @@ def run(race, with_peer=True):
         race.theirs(race.tenth())  # imports the peer
     theirs = measured(race.theirs, data)
     if not race.agree(ours.answer, theirs.answer):
-        raise AssertionError(f"{race.name}: the answers differ, so the times mean nothing")
+        raise AssertionError("the answers differ, so the times mean nothing")
     return ours, theirs, growth

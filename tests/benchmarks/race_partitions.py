@@ -89,7 +89,8 @@ def equal_sizes(name, n, d, k, make=groups, target=2):
     def theirs(data):
         from k_means_constrained import KMeansConstrained
 
-        return KMeansConstrained(k, n // k, n // k, init=data[1], n_init=1).fit(data[0])
+        size = len(data[0]) // k
+        return KMeansConstrained(k, size, size, init=data[1], n_init=1).fit(data[0])
 
     def agree(answer, model):
         result, values = answer
