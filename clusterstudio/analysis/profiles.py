@@ -23,7 +23,7 @@ _STAGE = "Describing the clusters"
 _CELLS_A_STEP = 1_000_000
 _MOST_LEVELS = 12
 _MOST_UNUSED_LEVELS = 1_000
-_OTHER_LEVELS = "(others)"
+OTHER_LEVELS = "(others)"
 _QUARTERS = np.linspace(0, 1, 5)
 _WHISKER = 1.5  # interquartile ranges
 
@@ -145,7 +145,7 @@ def _shares(column: Feature, numbers: Floats, members: Ints, k: int) -> Shares:
     if len(levels) > _MOST_LEVELS and column.role == "category":
         common = np.argsort(-counts.sum(axis=0), kind="stable")[: _MOST_LEVELS - 1]
         counts = np.c_[counts[:, common], np.delete(counts, common, axis=1).sum(axis=1)]
-        levels = (*(levels[at] for at in common), _OTHER_LEVELS)
+        levels = (*(levels[at] for at in common), OTHER_LEVELS)
     return Shares(levels, counts, *separation.level_shares(counts))
 
 

@@ -74,7 +74,7 @@ class Examination:
 
     @cached_property
     def trust(self) -> Trust:
-        return self._wait(trust_of(self._run))
+        return self._wait(trust_of(self._run, self.verdict))
 
     @cached_property
     def comparison(self) -> list[Contender]:

@@ -95,7 +95,7 @@ _ALL = (
     Example(
         "six-points-in-a-plane",
         "Six points in a plane",
-        "The same exercise in two dimensions. Replay it step by step.",
+        "A k-means exercise in two dimensions. Replay it step by step.",
         _POST,
         _EXERCISE,
     ),

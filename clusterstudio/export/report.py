@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clusterstudio.analysis.describing import describe
-from clusterstudio.analysis.profiles import Profiles
+from clusterstudio.analysis.profiles import OTHER_LEVELS, Profiles
 from clusterstudio.core.arrays import Floats
 from clusterstudio.core.result import NOISE, Result
 from clusterstudio.core.version import VERSION
@@ -193,7 +193,8 @@ def _profiles(findings: Findings) -> str:
 def _level_cells(profiles: Profiles, index: int, clusters: list[int]) -> list[str]:
     """For these clusters, and then for all together."""
     shares, cells = profiles.shares[index], []
-    for one in np.nan_to_num([*shares.within[clusters], shares.among_all]):
+    named = len(shares.levels) - (shares.levels[-1] == OTHER_LEVELS)
+    for one in np.nan_to_num([*shares.within[clusters], shares.among_all])[:, :named]:
         commonest = f"{escaped(shares.levels[one.argmax()], 30)} <small>{one.max():.0%}</small>"
         cells.append(f"<td>{commonest if one.any() else '–'}</td>")
     return cells

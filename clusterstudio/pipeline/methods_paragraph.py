@@ -41,7 +41,10 @@ def _on_data(run: Run) -> Iterator[str]:
         rows = f"all {n:,}" if n == source.n_rows else f"{n:,} of the {source.n_rows:,}"
         yield f"From {source.name}{sheet}, {rows} rows were clustered on {n_columns}: {names}."
     if features.left_out:
-        parts = (f"{count(len(rows), 'row')} ({why})" for why, rows in features.left_out.items())
+        parts = (
+            f"{count(len(rows), 'row')} ({'each ' * (len(rows) > 1)}{why})"
+            for why, rows in features.left_out.items()
+        )
         yield f"Left out: {listing(parts, 8)}."
 
 

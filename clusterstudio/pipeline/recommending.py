@@ -37,6 +37,7 @@ class Recommendation:
     @property
     def sentences(self) -> list[str]:
         others = [f"Also consider {one.k:,}. {one.reason}" for one in self.runners_up]
+        others = others[self.k == 1 :]  # without groups, the reason has named the first
         thumb = f"The rule of thumb, the root of half the rows, gives {self.rule_of_thumb:,}."
         return [self.reason, *others, thumb]
 
@@ -72,5 +73,5 @@ def _reason(verdict: Verdict, agreeing: list[str], others: list[int]) -> str:
         return f"{found}."
     return (
         f"{found}. No measure picks that number for this method, which may not suit their shapes; "
-        '"Find the groups for me" (method auto) chooses one that does.'
+        'try "Find the groups for me" (method auto).'
     )

@@ -16,6 +16,7 @@ from clusterstudio.core.steps import Step, Work
 from clusterstudio.core.words import count, listing
 from clusterstudio.pipeline.run import Run
 from clusterstudio.pipeline.stability import Stability, stabilities
+from clusterstudio.pipeline.verdict import Verdict
 
 # Kaufman and Rousseeuw's (1990) bands of the mean silhouette.
 _BANDS = (
@@ -79,14 +80,17 @@ class Trust:
         return plain(summary)
 
 
-def trusts(run: Run, before: Trust | None = None) -> Generator[Step | Trust, None, None]:
+def trusts(
+    run: Run, before: Trust | None = None, verdict: Verdict | None = None
+) -> Generator[Step | Trust, None, None]:
     """Yields ever fuller values. `before` lends its density if it is of the same rows."""
     result, space = run.result, run.prepared.space
     same_rows = before is not None and before.result.features is result.features
     yield Step("Checking the columns")
     notes = on_ruling_column(result, space)
     notes += yield from on_lost_contrast(result, space)
-    notes += on_idle_columns(result)
+    if verdict is None or verdict.k <= result.k:  # else a column may divide the groups to come
+        notes += on_idle_columns(result)
     trust = Trust(result, tuple(notes), density=before.density if before and same_rows else None)
     yield trust
     if result.k > 1:
@@ -101,10 +105,10 @@ def trusts(run: Run, before: Trust | None = None) -> Generator[Step | Trust, Non
     yield replace(trust, is_complete=True)
 
 
-def trust_of(run: Run) -> Work[Trust]:
+def trust_of(run: Run, verdict: Verdict | None = None) -> Work[Trust]:
     """Only the last value, for the command line and the report."""
     trust = Trust(run.result)
-    for item in trusts(run):
+    for item in trusts(run, verdict=verdict):
         if isinstance(item, Step):
             yield item
         else:

@@ -79,8 +79,8 @@ def _figures(found: Discovery) -> dict[str, float]:
     figures: dict[str, float] = {
         "Rows examined": len(found.labels),
         "Dimensions examined": found.coordinates.points.shape[1],
-        "Parts divided by empty space": found.n_islands,
-        "Bells that describe the rows best": found.n_pieces,
+        "Parts with empty space between them": found.n_islands,
+        "Bell-shaped clouds that fit the rows best": found.n_pieces,
     }
     if found.k > 1:
         figures["Smallest group, % of rows"] = (
@@ -88,6 +88,6 @@ def _figures(found: Discovery) -> dict[str, float]:
         )
     if found.valleys:
         weakest = min(found.valleys)
-        figures["Weakest valley, in standard errors"] = weakest.evidence
-        figures["Density in it, % of the lower peak"] = 100 * weakest.level
+        figures["Weakest border: standard errors beyond chance"] = weakest.evidence
+        figures["Density on that border, % of the thinner group's"] = 100 * weakest.level
     return figures

@@ -40,7 +40,7 @@ class ClusterCards:
     def traits(self, number: int) -> str:
         if number == LEFT_OUT and self._result:
             reasons = [why for why, rows in self._result.features.left_out.items() if len(rows)]
-            return reasons[0] if len(reasons) == 1 else "Rows gives the reason for each"
+            return reasons[0] if len(reasons) == 1 else "the Rows page gives each one's reason"
         return "in no cluster" if number == NOISE else self._descriptions[number - 1]
 
     def footing(self, number: int) -> str:

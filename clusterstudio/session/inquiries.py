@@ -60,7 +60,7 @@ def _measures(state: State, run: Run) -> Findings:
 
 
 def _trust(state: State, run: Run) -> Findings:
-    return trusts(run, Trust(run.result, density=state.found("density")))
+    return trusts(run, Trust(run.result, density=state.found("density")), state.found("verdict"))
 
 
 # In the order in which they are taken up.

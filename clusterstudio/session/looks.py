@@ -17,6 +17,7 @@ COLUMN, COMPONENT, PER_ROW, MAP = "column:", "component:", "row:", "map:"
 NO_AXIS, SQUARES = "none", "squares"
 _MOST_LEVELS = 60
 _MOST_IN_LINE = 12
+FILE_ORDER = "file"
 _MOST_AVERAGED = 20_000
 # Several views ask at once, and there may be 50,000 columns.
 _COLUMN_CHOICES: WeakKeyDictionary[Prepared, dict[str, str]] = WeakKeyDictionary()
@@ -31,6 +32,7 @@ class Look:
     color: str = ""
     heights: str = ""  # SQUARES shows Ward's heights as the rise in the sum of squares
     profile: str = ""  # the column whose boxes or shares are drawn; empty for all as lines
+    columns: str = ""  # FILE_ORDER keeps the heat map's columns as the file has them
     measure: str = ""  # of the curve against k
 
 

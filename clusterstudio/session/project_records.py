@@ -109,7 +109,7 @@ RESULT = Record(
     {"fit": FIT, "notes": NOTE},
     rebuilt="table features asked cut",
 )
-LOOK = Record(Look, "x y color heights profile measure")
+LOOK = Record(Look, "x y color heights profile columns measure")
 MARK = Record(Mark, "rows name color")
 PIN = Record(Pin, "title options labels names")
 DECISIONS = Record(

@@ -13,7 +13,17 @@ from clusterstudio.methods.catalogue import METHODS
 from clusterstudio.ui.manual import Manual
 from clusterstudio.ui.panels.filters import FilterPopup
 from clusterstudio.ui.workspace import PAGES
-from tests.ui.driving import choose, click, open_example, open_text, result, settle, type_into, wait
+from tests.ui.driving import (
+    choose,
+    click,
+    open_example,
+    open_text,
+    open_values,
+    result,
+    settle,
+    type_into,
+    wait,
+)
 
 PEOPLE = "name,age,sex,income\n" + "".join(
     f"p{at},{20 + at % 7 + at % 2 * 30},{'fmx'[at % 3]},{'' if at == 4 else at * at % 50}\n"
@@ -204,3 +214,25 @@ def test_help_opens_the_manual(window):
     manual = window.findChild(Manual)
     assert manual.contents.count() > 8
     assert "cut" in manual.page.toPlainText()
+
+
+def test_a_time_course_keeps_its_order_in_the_profiles_and_on_request_in_the_heat_map(window):
+    times = ["early", "middle", "late", "last"]
+    values = np.random.default_rng(0).normal(size=(40, 4)) + np.outer(
+        np.arange(40) % 2, [1, 9, 0, 4]
+    )
+    open_text(window, pl.from_numpy(values.round(2), times).write_csv())
+    from_top = lambda plot: [plot.left.names[at] for at in sorted(plot.left.names)[::-1]]  # noqa: E731
+    assert from_top(open_page(window, "Profiles").plot) == times
+    page = open_page(window, "Heat map")
+    assert from_top(page.plot) != times
+    choose(page.order, "file")
+    assert from_top(page.plot) == times
+
+
+def test_a_column_that_divides_finer_groups_is_not_called_noise(window):
+    rng = np.random.default_rng(0)
+    centers = np.array([[0, 0, 0], [0, 0, 9], [0, 0, 18], [30, 30, 0], [30, 30, 9], [30, 30, 18]])
+    open_values(window, np.repeat(centers, 60, axis=0) + rng.normal(size=(360, 3)), k=2)
+    assert settle(window).found("verdict").k == 6
+    assert not [note for note in window.notes.notes if "noise" in note]

@@ -113,7 +113,10 @@ def _reason(problem: Problem, found: Discovery, chosen: _Candidate) -> Note:
             _SEGMENTS, len(np.unique(problem.space.points[found.coordinates.rows], axis=0))
         )
         fixes = [Fix(f"Split into {segments} segments", {"k": segments})] * (segments > 1)
-        text = "No natural groups were found, so all rows are one cluster. Give k to split them."
+        text = (
+            "No natural groups were found, so all rows are one cluster. "
+            "To split them all the same, set the number of clusters (k)."
+        )
         return Note(text, fixes, warning=True)
     return Note(
         f"No natural groups were found, so this is a segmentation, by {chosen.method.label}."

@@ -1,13 +1,15 @@
 """Pages that are little more than one plot."""
 
+from clusterstudio.session.looks import FILE_ORDER
 from clusterstudio.session.session import Session
 from clusterstudio.session.state import State
 from clusterstudio.ui.following import Follower
 from clusterstudio.ui.views.heat import HeatMap
 from clusterstudio.ui.views.multiples import Pairs
 from clusterstudio.ui.views.silhouette import SilhouettePlot
+from clusterstudio.ui.widgets.chooser import Chooser
 from clusterstudio.ui.widgets.page import Page
-from clusterstudio.ui.widgets.parts import STRETCH, column, scrolling
+from clusterstudio.ui.widgets.parts import STRETCH, column, row, scrolling
 from clusterstudio.ui.widgets.text import label
 
 
@@ -17,7 +19,14 @@ class HeatPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.plot = HeatMap(session)
+        self.order = Chooser("Order of columns", lambda key: session.look(columns=key), quiet=True)
+        self.controls.addLayout(row(STRETCH, self.order))
         self.body.addWidget(self.plot)
+        Follower(self, session, self._refresh)
+
+    def _refresh(self, old: State, new: State) -> None:
+        orders = {"": "Like columns together", FILE_ORDER: "Columns in the file's order"}
+        self.order.offer(orders, new.document.look.columns)
 
 
 class PairsPage(Page):

@@ -56,7 +56,7 @@ class StepsPage(Page):
         ):
             title.setText(table.title)
             grid.show_cells(_cells(table))
-            grid.fit_columns()
+            grid.fit_columns(widest=120)
             # Tables that stand side by side have the same rows, so only the first names them.
             grid.verticalHeader().setVisible(index == 0)
             width = min(grid.horizontalHeader().length(), 400) + 80 * (index == 0)

@@ -53,6 +53,7 @@ class _Clusters(QAbstractListModel):
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         commands.mark(self._session, self.cards.numbers[index.row()], name=str(value).strip())
+        self._session.select(None)  # the click that began the naming selected the cluster
         return True
 
 
@@ -72,7 +73,7 @@ class _Painter(QStyledItemDelegate):
         self, editor: QWidget, option: QStyleOptionViewItem, index: Index
     ) -> None:
         box = option.rect.adjusted(_INDENT - 6, 1, -2, 0)
-        box.setHeight(editor.sizeHint().height())
+        box.setHeight(option.fontMetrics.height() + 5)
         editor.setGeometry(box)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:

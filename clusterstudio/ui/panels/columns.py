@@ -63,7 +63,7 @@ class _Columns(QAbstractListModel):
         if role == Role.ToolTipRole:
             about = f"{ROLES.item(self.role_of(column)).label}, {count(column.gaps, 'gap')}."
             why = column.reason if column.name not in self.ticked else ""
-            return tip(column.name, about, why, "Click its sign for the role, weight and more.")
+            return tip(column.name, about, why, "Right-click to set its role, weight and more.")
         return None
 
 

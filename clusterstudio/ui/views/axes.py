@@ -43,6 +43,7 @@ class Axis(pg.AxisItem):
         self.title = self.short_title = ""
         self.names: Mapping[float, str] | None = None  # in place of numbers
         self.name_room = 0.0  # pixels for an upright axis's names, if not the usual
+        self.spare = 0  # pixels under the plot, for names that it draws there itself
         self.least, self.least_step = -math.inf, 0.0
         self.wording: Callable[[list[float]], list[str]] = tick_texts
         self.metrics = QFontMetrics(QFont())
@@ -87,8 +88,8 @@ class Axis(pg.AxisItem):
             )
             texts = [self._fitted(self.names[at], width) for at in ticks]
         title = self._fitted_title(length + line)
-        if (ticks, texts, title) != self._shown:
-            self._shown = (ticks, texts, title)
+        if (ticks, texts, title, self.spare) != self._shown:
+            self._shown = (ticks, texts, title, self.spare)
             self.setTicks([list(zip(ticks, texts, strict=True))])
             self.setLabel(html.escape(title))
             self.showLabel(bool(title))
@@ -99,7 +100,7 @@ class Axis(pg.AxisItem):
                     12 * math.ceil(max(map(width_of, texts), default=0) / 12) + 8 + beside
                 )
             else:
-                self.setHeight((line + 4 if texts else 0) + beside)
+                self.setHeight((line + 4 if texts else self.spare) + beside)
         return ticks
 
     def _fitted_title(self, room: float) -> str:

@@ -19,7 +19,7 @@ from clusterstudio.ui.views.branches import draw_branches
 from clusterstudio.ui.views.inks import rgb
 from clusterstudio.ui.views.plot import Plot, pen
 from clusterstudio.ui.views.points import image_of, packed
-from clusterstudio.ui.widgets.text import CENTER, RIGHT, resized, tip, tip_table, write
+from clusterstudio.ui.widgets.text import CENTER, resized, tip, tip_table, write
 
 _GRIP = 7  # pixels on each side of the cut line, and round a branch
 _STRIP = 15
@@ -193,29 +193,12 @@ class Dendrogram(Plot):
             names, xs = [f"{size:,}" for size in sizes[wide]], edges[wide] + widths[wide] / 2
         room = self.area.width() / len(self._visible_leaves())
         is_level = max(map(self.left.metrics.horizontalAdvance, names), default=0) < room - 4
-        painter.save()
         if not is_level:
-            painter.setFont(resized(self.small_font, 0.88))
-            painter.rotate(-90)
-        length = self.area.height() - top
+            self.write_upright(painter, names, xs, top, self.area.height() - top)
+            return
         for x, name in zip(xs.tolist(), names, strict=True):
-            if is_level:
-                write(
-                    painter,
-                    QRectF(x - room / 2, top, room, self._line),
-                    name,
-                    self.colors.muted,
-                    CENTER,
-                )
-            else:
-                write(
-                    painter,
-                    QRectF(-top - length, x - 10, length, 20),
-                    name,
-                    self.colors.muted,
-                    RIGHT,
-                )
-        painter.restore()
+            box = QRectF(x - room / 2, top, room, self._line)
+            write(painter, box, name, self.colors.muted, CENTER)
 
     def _draw_cut(self, painter: QPainter, k: int) -> None:
         y, state, accent = self.cut_y(), self.state, self.colors.accent

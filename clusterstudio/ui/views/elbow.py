@@ -132,7 +132,7 @@ class Elbow(Plot):
             painter.setPen(pen(colors.warning, 1.5))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawEllipse(QPointF(x, y), 7.5, 7.5)
-            word = "knee" if curve.measure in _BENDS else "pick"
+            word = "elbow" if curve.measure in _BENDS else "pick"
             top = y + 3 if curve.is_share else y - 19
             fits = x + 45 < self.area.width()
             box = QRectF(x + 9 if fits else x - 49, max(top, 0), 40, 16)

@@ -1,5 +1,7 @@
 """The values as colours: rows across in leaf order, columns down, and a tree for each."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QTransform
@@ -10,6 +12,7 @@ from clusterstudio.core.arrays import Ints
 from clusterstudio.core.words import figure
 from clusterstudio.session import commands
 from clusterstudio.session.cells import about_row, why_waiting
+from clusterstudio.session.looks import FILE_ORDER
 from clusterstudio.session.session import Session
 from clusterstudio.session.state import State
 from clusterstudio.ui.views.branches import draw_branches
@@ -32,9 +35,9 @@ class HeatMap(Plot):
     grid_lines, inquiry = (False, False), "heat"
 
     def __init__(self, session: Session, is_figure: bool = False) -> None:
-        super().__init__(session, "Heat map", is_figure)
         self.heat: Heat | None = None
         self._rows: Ints = np.empty(0, int)  # feature rows from left to right
+        super().__init__(session, "Heat map", is_figure)
         self._columns: Ints = self._rows  # from the bottom up
         self._outlines: tuple[Outline | None, Outline | None] = (None, None)
         self._tile: tuple[object, np.ndarray] | None = None
@@ -49,8 +52,12 @@ class HeatMap(Plot):
         if heat is before and not new.differs(old, "run", "selection", "document"):
             return
         self.message, rows, tree = "", row_order(new.result), new.result.fit.tree
-        if heat is not before or rows is not self._rows:
+        order = new.document.look.columns
+        if heat is not before or rows is not self._rows or order != old.document.look.columns:
+            heat = replace(heat, column_tree=None) if order == FILE_ORDER else heat
             self._rows, self._columns, self._tile = rows, heat.column_order(rows), None
+            if heat.names and heat.column_tree is None:
+                self._columns = self._columns[::-1]  # the first on top
             own = new.outline if new.outline and new.outline.tree is tree else None
             self._outlines = (own, heat.column_tree and Outline(heat.column_tree))
             key = legend_width(self, [text for text, _ in cluster_entries(new)]) * self.is_figure
@@ -62,6 +69,19 @@ class HeatMap(Plot):
             self.bottom.title = f"Rows. Colour: {heat.legend.lower()}"
             self.set_home((0, len(rows)), (0, len(self._columns)))
         self.redraw()
+
+    def _row_names(self) -> list[str]:
+        """Of the rows in view, where they have names and there is room for them."""
+        prepared, shown = self.state.prepared, self._rows[_span(self.ranges[0], len(self._rows))]
+        has_room = len(shown) * 0.68 * self.left.metrics.height() <= self.area.width()
+        if self.heat is None or prepared is None or not (prepared.table.name_column and has_room):
+            return []
+        return [prepared.table.row_name(row) for row in prepared.features.rows[shown].tolist()]
+
+    def lay_out_axes(self) -> None:
+        widths = map(self.left.metrics.horizontalAdvance, self._row_names())
+        self.bottom.spare = min(max(widths, default=0), self.height() // 6)
+        super().lay_out_axes()
 
     @property
     def _ramp(self) -> tuple[str, ...]:
@@ -113,6 +133,10 @@ class HeatMap(Plot):
         if self.is_figure:
             corner = QPointF(_TREE * bool(of_columns), _UNDER_THE_RAMP)
             draw_legend(self, painter, cluster_entries(self.state), corner)
+        first = _span(self.ranges[0], len(self._rows)).start
+        names = self._row_names()
+        xs = self.x_pixels(first + 0.5 + np.arange(len(names)))
+        self.write_upright(painter, names, xs, height + 3, self.bottom.spare)
         if of_rows:
             self._draw_tree(painter, of_rows, 0, width, QTransform.fromTranslate(0, -_STRIP - 3))
         if of_columns:

@@ -16,7 +16,8 @@ def cluster_entries(state: State) -> Entries:
     if (result := state.result) is None:
         return []
     numbers = [*range(1, result.k + 1), *[0] * bool(result.n_noise)]
-    return [(state.title_of(number), state.color_of(number)) for number in numbers]
+    numbered = {number: f"{number}. {name}" for number, name in state.names.items()}
+    return [(numbered.get(one) or state.title_of(one), state.color_of(one)) for one in numbers]
 
 
 def legend_width(plot: Plot, texts: list[str]) -> float:

@@ -19,7 +19,7 @@ from clusterstudio.ui.following import Follower
 from clusterstudio.ui.theme import LIGHT, Colors, colors, faded
 from clusterstudio.ui.views.axes import Axis
 from clusterstudio.ui.widgets.parts import tool
-from clusterstudio.ui.widgets.text import CENTER, resized, write
+from clusterstudio.ui.widgets.text import CENTER, RIGHT, resized, write
 
 Range = tuple[float, float]
 _FAR = 1e6  # pixels; Qt's painter overflows beyond this
@@ -262,6 +262,18 @@ class Plot(pg.PlotWidget):
         painter.drawRoundedRect(box, box.height() / 2, box.height() / 2)
         write(painter, box, text, ink, CENTER)
         return box
+
+    def write_upright(
+        self, painter: QPainter, names: Sequence[str], xs: Floats, top: float, length: float
+    ) -> None:
+        """Names that hang from `top`, read from below."""
+        painter.save()
+        painter.setFont(resized(self.small_font, 0.88))
+        painter.rotate(-90)
+        for x, name in zip(xs.tolist(), names, strict=True):
+            box = QRectF(-top - length, x - 10, length, 20)
+            write(painter, box, name, self.colors.muted, RIGHT)
+        painter.restore()
 
     def veil(self, painter: QPainter) -> None:
         """Marks what has been drawn as out of date."""

@@ -51,7 +51,8 @@ class ProfilePlot(Plot):
             return
         self.message, names = "", [column.name for column in profiles.columns]
         self._lined = profiles.ranking[np.isfinite(profiles.standing).any(axis=0)[profiles.ranking]]
-        self._lined, chosen = self._lined[:_MOST_COLUMNS], new.document.look.profile
+        self._lined = np.sort(self._lined[:_MOST_COLUMNS])  # the file's order, as of times
+        chosen = new.document.look.profile
         fallback = None if len(self._lined) else int(profiles.ranking[0])
         self.column = index = names.index(chosen) if chosen in names else fallback
         titles = [new.title_of(number) for number in range(1, len(profiles.means) + 1)]

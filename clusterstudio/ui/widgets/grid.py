@@ -99,13 +99,13 @@ class Grid(QTableView):
         if not has_same_headings:
             self.fit_columns()
 
-    def fit_columns(self) -> None:
+    def fit_columns(self, widest: int = 260) -> None:
         cells, width_of = self.cells, self.fontMetrics().horizontalAdvance
         rows = range(min(cells.n_rows, _MEASURED_ROWS))
         for at, heading in enumerate(cells.headings[:_MEASURED_COLUMNS]):
             texts = [heading, *(cells.text(row, at) for row in rows)]
             swatch = 30 if cells.n_rows and cells.swatch(0, at) else 0
-            self.setColumnWidth(at, min(260, max(map(width_of, texts)) + 18 + swatch))
+            self.setColumnWidth(at, min(widest, max(map(width_of, texts)) + 18 + swatch))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not event.matches(QKeySequence.StandardKey.Copy):
