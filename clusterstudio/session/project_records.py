@@ -8,6 +8,7 @@ when one goes, drop its key, and older files' values are ignored.
 import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from clusterstudio.core.features import Feature, Features, Scaling
@@ -35,7 +36,7 @@ class Record:
     rebuilt: str = ""  # fields that are not stored under a key of this record
     renamed: Mapping[str, str] = field(default_factory=dict)  # key: field
 
-    @property
+    @cached_property
     def fields(self) -> dict[str, str]:
         """Key: field, for those that the class has."""
         if self.kind is Note:

@@ -17,6 +17,8 @@ def check_types(kind: Any, values: Mapping[str, Any]) -> None:
 
 
 def _is_a(value: Any, hint: Any) -> bool:
+    if type(value) is hint:
+        return True
     origin, parts = get_origin(hint) or hint, get_args(hint)
     if origin in (Union, UnionType):
         return any(_is_a(value, part) for part in parts)

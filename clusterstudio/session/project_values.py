@@ -18,6 +18,8 @@ class Packer:
         self._names: dict[int, str] = {}
 
     def pack(self, value: Any) -> Any:
+        if type(value) in (str, int, bool):  # a wide table has hundreds of thousands
+            return value
         if isinstance(value, np.generic) or (isinstance(value, np.ndarray) and not value.ndim):
             value = value.item()
         if isinstance(value, np.ndarray | pl.DataFrame):
