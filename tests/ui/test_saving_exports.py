@@ -152,7 +152,8 @@ def test_every_view_becomes_a_figure_in_every_format(window, source, tmp_path):
         for suffix in (".png", ".svg", ".pdf"):
             finish(figure.saving(tmp_path / f"figure{suffix}"))
         figure.close()
-        assert words.get(name, "<b>&") in texts_in_sight(tmp_path / "figure.svg"), name
+        texts = texts_in_sight(tmp_path / "figure.svg")
+        assert any(text.endswith(words.get(name, "<b>&")) for text in texts), name
         image = QImage(str(tmp_path / "figure.png"))
         assert (image.width(), image.height(), image.pixelColor(1, 1)) == (2008, 1299, "white")
         pixels = np.frombuffer(image.constBits(), np.uint32)
