@@ -143,7 +143,7 @@ def texts_in_sight(path):
 def test_every_view_becomes_a_figure_in_every_format(window, source, tmp_path):
     window.set_theme("dark")
     commands.mark(window.session, 1, name="<b>&")
-    words = {"Elbow curve": "knee", "Silhouette": "mean", "Compare": "k-means"}
+    words = {"Elbow curve": "75%", "Silhouette": "mean", "Compare": "k-means"}
     dialog = opened(window, "Figure", FigureDialog)
     for at, name in enumerate(FIGURES):
         click(dialog.items, dialog.items.visualItemRect(dialog.items.item(at)).center())
