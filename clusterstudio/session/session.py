@@ -65,6 +65,7 @@ class Session:
         self._gesture: object = None
         self._jobs: dict[str, Job] = {}
         self._latest: dict[str, Job] = {}  # of each lane, cancelled or not
+        self._if_stopped: dict[str, str] = {}  # of each lane, what the user must then be told
         self._leaving: list[Job] = []
         self._announced: State | None = None
         self._wanted: set[str] = set()  # the inquiries that visible views ask for
@@ -178,9 +179,10 @@ class Session:
 
     # Jobs
 
-    def start(self, lane: str, errand: Errand) -> None:
+    def start(self, lane: str, errand: Errand, if_stopped: str = "") -> None:
         """A lane holds one job: starting another there cancels it."""
         self.cancel(lane)
+        self._if_stopped[lane] = if_stopped
         self._jobs[lane] = self._latest[lane] = Job(errand, after=self._latest.get(lane))
 
     def cancel(self, lane: str) -> None:
@@ -197,6 +199,9 @@ class Session:
         return READING in self._jobs
 
     def stop(self) -> None:
+        self.poll()
+        if undone := " ".join(filter(None, map(self._if_stopped.get, self._jobs))):
+            self.tell(Note(f"Stopped: {undone}", warning=True))
         for lane in list(self._jobs):
             self.cancel(lane)
         halted = Note("Stopped.", [Action("Go on", {}, self._resume)])

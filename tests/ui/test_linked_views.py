@@ -64,6 +64,9 @@ def test_the_cut_of_a_density_tree_sets_a_level(window):
     drag(plot, plot.place_of(300, 0.9), plot.place_of(300, 0.15))
     assert window.session.state.document.settings.height == pytest.approx(0.15, abs=0.02)
     assert ks(window) == {2}
+    for _ in range(2):  # no level gives so many
+        type_into(window.workspace.method.k, "400")
+        assert len(ks(window)) == 1
 
 
 @pytest.mark.parametrize(

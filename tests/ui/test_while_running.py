@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 import clusterstudio
+from clusterstudio.core.steps import Step
 from clusterstudio.methods.catalogue import METHODS
 from clusterstudio.session import analysing
 from tests.support import blobs
@@ -116,3 +117,14 @@ def test_an_unexpected_error_keeps_the_work_and_offers_its_details(window, monke
     click(window.notes.buttons()[0])
     assert "ZeroDivisionError" in QApplication.clipboard().text()
     assert "ZeroDivisionError" in capfd.readouterr().err
+
+
+def test_stop_says_which_file_was_not_written(window, tmp_path, monkeypatch):
+    open_values(window, VALUES[:50], k=3)
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "out.csv"), ""))
+    endless = (time.sleep(0.01) or Step("Writing") for _ in itertools.count())
+    monkeypatch.setattr("clusterstudio.session.exporting.export", lambda *_: endless)
+    click(window.saving.export_button)
+    wait(window.commands.status.stop.isVisible)
+    click(window.commands.status.stop)
+    assert window.notes.text.text() == "Stopped: out.csv was not written."

@@ -51,7 +51,7 @@ class MethodPanel(Card):
         self.k = named(_CountBox(minimum=1, maximum=10**6), "Clusters")
         self.k.setKeyboardTracking(False)
         self.k.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.k.valueChanged.connect(lambda k: commands.choose_k(session, k))
+        self.k.valueChanged.connect(self._ask_for)
         self.auto = tool("Auto", pressed=self._toggle_auto, role="tab")
         self.auto.setCheckable(True)
         self.auto.setToolTip(tip("Choose the number of clusters by a quick rule."))
@@ -78,6 +78,15 @@ class MethodPanel(Card):
 
         return Form(options, self._session.change, why_not, LABEL_WIDTH)
 
+    def _ask_for(self, k: int) -> None:
+        commands.choose_k(self._session, k)
+        self._show_k(self._session.state)  # a method that finds k itself may not reach this one
+
+    def _show_k(self, state: State) -> None:
+        self.k.blockSignals(True)
+        self.k.setValue(commands.shown_k(state) or 1)
+        self.k.blockSignals(False)
+
     def _toggle_auto(self) -> None:
         state = self._session.state
         self._session.change(k="auto" if self.auto.isChecked() else commands.shown_k(state))
@@ -86,9 +95,7 @@ class MethodPanel(Card):
         table, settings = new.document.table, new.document.settings
         if table is None or not new.differs(old, "document", "run"):
             return
-        self.k.blockSignals(True)
-        self.k.setValue(commands.shown_k(new) or 1)
-        self.k.blockSignals(False)
+        self._show_k(new)
         finds_k = settings.record.k_comes_from == "data"
         self.auto.setChecked(settings.height is None and (settings.k is None or finds_k))
         run = new.run if new.run and new.run.settings.method == settings.method else None

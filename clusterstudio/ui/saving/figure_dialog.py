@@ -192,7 +192,7 @@ class FigureDialog(ExportDialog):
         suffixes = list(dict.fromkeys([suffix, *(f".{item.name}" for item in _FORMATS.items)]))
         if path := self.files.choose("Export the figure", suggested, suffixes):
             told = f"The figure is in {path.name}."
-            self.files.write(path, figure.saving(path), lambda _: session.tell(told))
+            self.files.write(path, figure.saving(path), lambda _: self.files.tell_of(path, told))
             self._finish(figure)
         else:
             figure.close()

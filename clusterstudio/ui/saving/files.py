@@ -3,18 +3,22 @@
 import inspect
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from PySide6.QtCore import QStandardPaths, Qt
+from PySide6.QtCore import QStandardPaths, Qt, QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from clusterstudio.core.notes import Note
 from clusterstudio.core.resources import RESOURCES
 from clusterstudio.core.steps import Work
 from clusterstudio.core.table import Table
 from clusterstudio.core.words import listing
 from clusterstudio.export.atomic import is_same_file
 from clusterstudio.session.job import Errand
+from clusterstudio.session.session import Action
 
 if TYPE_CHECKING:
     from clusterstudio.ui.window import Window
@@ -116,7 +120,15 @@ class Files:
             yield lambda: then(outcome)
 
         self._writing[path] = errand()
-        self._session.start(f"writing {path}", self._writing[path])
+        self._session.start(f"writing {path}", self._writing[path], f"{path.name} was not written.")
+
+    def tell_of(self, path: Path, text: str) -> None:
+        places = {"Open it": path.absolute(), "Show the folder": path.absolute().parent}
+        ways = [
+            Action(words, {}, partial(QDesktopServices.openUrl, QUrl.fromLocalFile(place)))
+            for words, place in places.items()
+        ]
+        self._session.tell(Note(text, ways))
 
     @property
     def being_written(self) -> list[Path]:

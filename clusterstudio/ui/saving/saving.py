@@ -5,8 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices, QKeySequence
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QToolBar
 
 from clusterstudio.core.errors import ClusterStudioError
@@ -147,18 +146,10 @@ class Saving:
             if is_all and not (document.marks or document.pins or self.projects.path_of(document)):
                 self.projects.count_as_saved(document)
             several = f"{count(len(paths), 'file')}, from {paths[0].name} on"
-            self._tell_of(paths[0], f"Exported to {several if paths[1:] else paths[0].name}.")
+            self._files.tell_of(paths[0], f"Exported to {several if paths[1:] else paths[0].name}.")
 
         self._files.write(path, exporting.export(state, what, choices, path), done)
         return True
-
-    def _tell_of(self, path: Path, text: str, is_warning: bool = False) -> None:
-        places = {"Open it": path.absolute(), "Show the folder": path.absolute().parent}
-        ways = [
-            Action(words, {}, partial(QDesktopServices.openUrl, QUrl.fromLocalFile(place)))
-            for words, place in places.items()
-        ]
-        self._session.tell(Note(text, ways, warning=is_warning))
 
     def choose_table(self, what: str) -> None:
         from clusterstudio.ui.saving.table_dialog import TableDialog
@@ -255,7 +246,7 @@ class Saving:
         suggested = self._files.suggestion(assignment.table, "clusters", TABLES[0])
         if path := self._files.choose("Export the assigned rows", suggested, TABLES):
             told = f"Exported to {path.name}. {assignment.outcome}"
-            self._files.write(path, work(path), lambda _: self._tell_of(path, told))
+            self._files.write(path, work(path), lambda _: self._files.tell_of(path, told))
 
 
 def _why_no_assigning(state: State) -> str | None:
