@@ -115,6 +115,7 @@ class Monkey:
         return self._trigger("Paste a table"), n, d
 
     def choose(self):
+        wait(lambda: not self.session.is_reading)  # or the chooser may go while it is open
         if chooser := self._any(Chooser, lambda one: one.choices.keys):
             key, name = self.random.choice(chooser.choices.keys), chooser.accessibleName()
             choose(chooser, key)
