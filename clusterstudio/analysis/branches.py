@@ -14,7 +14,7 @@ from clusterstudio.core.tree import Tree
 
 _LEAF_PIXELS = 1.5  # thinner leaves are gathered into wedges
 _WEDGE_PIXELS = 26
-_TOP_MERGES = 12  # always drawn, however small their branches
+TOP_MERGES = 12  # always drawn, however small their branches
 _ANCESTORS = 200  # on each side of a zoomed view
 MOST_DRAGGED_CLUSTERS = 1_000
 
@@ -91,7 +91,7 @@ class Outline:
         if a_pixel * _LEAF_PIXELS > 1:
             stride = max(1, round(2 * a_pixel))
             merges = np.maximum.reduceat(merges, np.arange(0, len(merges), stride))
-            is_top = merges >= 2 * n - max(k, _TOP_MERGES)
+            is_top = merges >= 2 * n - max(k, TOP_MERGES)
             merges = merges[is_top | (tree.sizes[merges] > _WEDGE_PIXELS * a_pixel)]
         outside = self._ancestors(self.borders[:first][::-1]), self._ancestors(self.borders[last:])
         merges = np.unique(np.concatenate([merges, *outside]))

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import polars as pl
 
 from clusterstudio.core.arrays import Floats
 from clusterstudio.core.resources import RESOURCES
 from clusterstudio.core.steps import Work
-from clusterstudio.core.table import Table
-from clusterstudio.data.read import read_file, read_text
+
+if TYPE_CHECKING:
+    from clusterstudio.core.table import Table
 
 Shape = Callable[[np.random.Generator], Floats]
 
@@ -25,7 +25,12 @@ class Example:
     options: Mapping[str, Any]
     shape: Shape | None = None
 
-    def read(self) -> Work[Table]:
+    def read(self) -> Work["Table"]:
+        # Imported late, since the window lists the examples before it loads the engine.
+        import polars as pl
+
+        from clusterstudio.data.read import read_file, read_text
+
         if self.shape is None:
             return read_file(RESOURCES / "examples" / f"{self.name}.csv")
         rng = np.random.default_rng(1)

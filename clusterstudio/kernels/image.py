@@ -3,28 +3,37 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from clusterstudio.kernels.compiling import kernel
+from clusterstudio.kernels.compiling import inline_kernel, kernel
+
+
+@inline_kernel
+def _add_ink(sums: NDArray, at: int, inks: NDArray, source: int, share: np.float32) -> None:
+    """All is read before anything is written, which makes one vector instruction of each."""
+    a, b, c, d = np.uint64(at), np.uint64(at + 1), np.uint64(at + 2), np.uint64(at + 3)
+    red = sums[a] + share * inks[np.uint64(source)]
+    green = sums[b] + share * inks[np.uint64(source + 1)]
+    blue = sums[c] + share * inks[np.uint64(source + 2)]
+    weight = sums[d] + share * inks[np.uint64(source + 3)]
+    sums[a], sums[b], sums[c], sums[d] = red, green, blue, weight
 
 
 @kernel
 def _add_points(
     points: NDArray, codes: NDArray, inks: NDArray, frame: NDArray, stamp: NDArray, sums: NDArray
 ) -> None:
-    reach = len(stamp) - 1
-    height, width = sums.shape[0] - reach, sums.shape[1] - reach
+    side, pitch = len(stamp), sums.shape[1]
+    height, width = sums.shape[0] - side + 1, pitch - side + 1
+    left, x_scale, top, y_scale = frame[0], frame[1], frame[2], frame[3]
+    flat, flat_inks, shares = sums.reshape(-1), inks.reshape(-1), stamp.reshape(-1)
+    offsets = np.empty(len(shares), np.int64)
+    for at in range(len(shares)):
+        offsets[at] = 4 * (at // side * pitch + at % side)
     for i in range(len(points)):
-        x, y = (points[i, 0] - frame[0]) * frame[1], (points[i, 1] - frame[2]) * frame[3]
-        if not (0 <= x < width and 0 <= y < height):
-            continue
-        row, column, code = np.uint64(y), np.uint64(x), np.uint64(codes[i] + 1)
-        red, green, blue, weight = inks[code, 0], inks[code, 1], inks[code, 2], inks[code, 3]
-        for down in range(np.uint64(reach + 1)):
-            for across in range(np.uint64(reach + 1)):
-                share = stamp[down, across]
-                sums[row + down, column + across, 0] += share * red
-                sums[row + down, column + across, 1] += share * green
-                sums[row + down, column + across, 2] += share * blue
-                sums[row + down, column + across, 3] += share * weight
+        x, y = (points[i, 0] - left) * x_scale, (points[i, 1] - top) * y_scale
+        if 0 <= x < width and 0 <= y < height:
+            corner, ink = 4 * (int(y) * pitch + int(x)), 4 * (codes[i] + 1)
+            for at in range(len(shares)):
+                _add_ink(flat, corner + offsets[at], flat_inks, ink, shares[at])
 
 
 @kernel
@@ -57,7 +66,7 @@ def points_image(
     reach = int(radius)
     offsets = np.arange(-reach, reach + 1)
     stamp = np.clip(radius + 0.5 - np.hypot(offsets, offsets[:, None]), 0, 1).astype(np.float32)
-    weighted = np.c_[inks[:, :3] * inks[:, 3:], inks[:, 3]].astype(np.float32)
+    weighted = np.c_[inks[:, :3] * inks[:, 3:], inks[:, 3]].astype(np.float32, order="C")
     sums = np.zeros((size[1] + 2 * reach, size[0] + 2 * reach, 4), np.float32)
     points, codes = points.view(), np.ascontiguousarray(codes, np.int32).view()
     points.flags.writeable = codes.flags.writeable = False  # or each kind would be compiled

@@ -102,6 +102,7 @@ def analysis(state: State) -> Errand:
     has_fit = state.run and state.run.prepared is prepared and state.run.has_fit_for(settings)
     preview = None if has_fit else (yield from _preview(prepared, settings))
     if preview is not None:
+        _ = preview.result.column_moments
         state = replace(state, run=preview, colors=colors_for(preview.result, state))
         tree = preview.fitted.fit.tree
         yield (
@@ -123,6 +124,7 @@ def analysis(state: State) -> Errand:
     guide = run.fitted.guide or (state.guide if is_same_curve else None)
     curve = ready_curve(run) or (state.curve if is_same_curve else None)
     colors = colors_for(run.result, state)
+    _ = run.result.column_moments  # worked out here, not while painting
     tree = run.fitted.fit.tree
     drawn, outline = tree or (guide and guide.tree), state.outline
     if outline is None or outline.tree is not drawn:
@@ -205,7 +207,6 @@ def shown_run(run: Run, colors: Ints, frames: tuple[Step, ...] = ()) -> dict[str
     result = run.result
     if run.fitted.spreads is not None and result.fit.tree and not result.fit.refines_cut:
         frames = merge_frames(result.fit.tree, result.k)
-    _ = result.column_moments  # worked out here, not while painting
     return {
         "run": run,
         "colors": colors,

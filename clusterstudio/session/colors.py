@@ -4,7 +4,7 @@ import numpy as np
 
 from clusterstudio.core.arrays import Ints
 
-_MOST_COMPARED = 30_000
+_MOST_COMPARED = 10_000
 _MOST_CELLS = 1_000_000
 
 

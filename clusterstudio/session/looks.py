@@ -18,7 +18,7 @@ NO_AXIS, SQUARES = "none", "squares"
 _MOST_LEVELS = 60
 _MOST_IN_LINE = 12
 FILE_ORDER = "file"
-_MOST_AVERAGED = 20_000
+_MOST_AVERAGED = 10_000
 # Several views ask at once, and there may be 50,000 columns.
 _COLUMN_CHOICES: WeakKeyDictionary[Prepared, dict[str, str]] = WeakKeyDictionary()
 

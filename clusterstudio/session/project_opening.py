@@ -24,6 +24,7 @@ def open_in(session: Session, path: Path, then: Callable[[Project], None]) -> No
             if len(prepared.features) > MOST_MARKS:
                 compile_image()
             projection = projected(prepared.features, prepared.distance, prepared.space)
+            _ = run.result.column_moments  # worked out here, not while painting
             fields = shown_run(run, project.colors)
             fields |= {"prepared": prepared, "projection": projection}
         yield lambda: adopt(project, fields)

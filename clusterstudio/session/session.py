@@ -103,6 +103,15 @@ class Session:
         self.future, self._gesture = [], gesture
         self._adopt(document, fields)
 
+    @property
+    def is_dragged(self) -> bool:
+        return self._gesture is not None
+
+    def end_drag(self) -> None:
+        """Listeners that skipped some of its moves catch up."""
+        self._gesture = None
+        self.show()
+
     def change(self, gesture: object = None, **changes: Any) -> None:
         """Set options by their keyword names."""
         document = self.state.document

@@ -11,8 +11,6 @@ from PySide6.QtCore import QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from clusterstudio.data.examples import EXAMPLES
-from clusterstudio.session.session import note_for
-from clusterstudio.session.warming import warming_up
 from clusterstudio.ui.window import Window
 
 
@@ -73,11 +71,13 @@ def main(arguments: list[str]) -> int:
     application.setApplicationName("Cluster Studio")
     application.setDesktopFileName("clusterstudio")
     tame_the_interpreter(application)
-    window = Window()
+    window = Window(shows_at_once=True)
+    from clusterstudio.session.session import note_for
+    from clusterstudio.session.warming import warming_up
+
+    gc.freeze()  # what has been imported stays, and need not be looked through again
     sys.excepthook = lambda kind, error, trace: window.session.tell(note_for(error))
     signal.signal(signal.SIGINT, lambda *_: window.close())
-    window.show()
-    application.processEvents()
     if asked.file:
         window.open_path(asked.file)
     elif asked.example:

@@ -2,20 +2,29 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
 from clusterstudio.session.session import Session
 from clusterstudio.session.state import State
+
+_LAG = 90  # milliseconds
 
 
 class Follower(QObject):
     """Calls refresh(the state last drawn, the present one) for as long as the widget lives."""
 
     def __init__(
-        self, widget: QWidget, session: Session, refresh: Callable[[State, State], None]
+        self,
+        widget: QWidget,
+        session: Session,
+        refresh: Callable[[State, State], None],
+        lags: bool = False,
     ) -> None:
+        """One that `lags` skips some of the moves of a drag, to leave the time to the plots."""
         super().__init__(widget)
+        self._lags, self._lag = lags, QTimer(self, singleShot=True, interval=_LAG)
+        self._lag.timeout.connect(lambda: self._hear(self._seen, session.state, is_due=True))
         self._widget, self._session, self._refresh = widget, session, refresh
         self._seen = State()
         listener, listeners = self._hear, session.listeners
@@ -25,8 +34,11 @@ class Follower(QObject):
         )
         widget.installEventFilter(self)
 
-    def _hear(self, old: State, new: State) -> None:
-        if self._widget.isVisible():
+    def _hear(self, old: State, new: State, is_due: bool = False) -> None:
+        if self._lags and not is_due and self._session.is_dragged:
+            if not self._lag.isActive():
+                self._lag.start()
+        elif self._widget.isVisible():
             self._catch_up(new)
         elif new.document.table is not self._seen.document.table:
             self._catch_up(State())  # lets go of the old table

@@ -34,7 +34,8 @@ def test_the_cut_relabels_while_the_mouse_is_down_and_is_one_undo_step(window):
     heights = [plot.outline.height_for(k) for k in (3, 2, 4, 5)]
     drag(plot, *(plot.place_of(40 + 9 * at, one) for at, one in enumerate(heights)), release=False)
     assert window.session.state.is_current
-    assert ks(window) == {5}
+    assert len(window.workspace.scatter.plot.centers) == 5
+    wait(lambda: ks(window) == {5}, 5)
     assert window.session.state.run.fitted is fitted
     window.commands.by_name["Undo"].trigger()
     assert ks(window) == {3}

@@ -17,7 +17,7 @@ class CentersPage(Page):
         self.grid.setSelectionBehavior(Grid.SelectionBehavior.SelectRows)
         self.grid.clicked.connect(lambda index: commands.select_cluster(session, [index.row() + 1]))
         self.body.addWidget(self.grid)
-        Follower(self, session, self._refresh)
+        Follower(self, session, self._refresh, lags=True)
 
     def _refresh(self, old: State, new: State) -> None:
         if new.differs(old, "run", "document") or new.has_news(old, "trust"):

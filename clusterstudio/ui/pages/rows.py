@@ -37,7 +37,7 @@ class RowsPage(Page):
         self.controls.addWidget(self.leave_out)
         self.controls.addStretch()
         self.body.addWidget(self.grid)
-        Follower(self, session, self._refresh)
+        Follower(self, session, self._refresh, lags=True)
 
     def _refresh(self, old: State, new: State) -> None:
         is_other = new.differs(old, "table", "run", "prepared") or new.has_news(old, "trust")

@@ -140,7 +140,7 @@ class ClusterPanel(Card):
         self.body.addWidget(self.list)
         self.body.setContentsMargins(6, 6, 6, 6)
         self.header.setContentsMargins(6, 0, 2, 0)
-        Follower(self, session, self._refresh)
+        Follower(self, session, self._refresh, lags=True)
 
     def _refresh(self, old: State, new: State) -> None:
         if new.differs(old, "run", "document", "findings") or new.is_stale != old.is_stale:

@@ -46,7 +46,7 @@ class NotesStrip(QFrame):
         self.setAccessibleName("Notes")
         self.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 8)
         self._show_first(session.state)
-        Follower(self, session, self._refresh)
+        Follower(self, session, self._refresh, lags=True)
 
     def _refresh(self, old: State, new: State) -> None:
         if not new.differs(old, "message", "refusal", "run", "document", "findings", "prepared"):

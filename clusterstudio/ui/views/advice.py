@@ -24,7 +24,7 @@ class Advice(QWidget):
         self.headline.setMinimumHeight(self.why.sizeHint().height())
         top = row(self.headline, self.use, self.why, spacing=0)
         self.setLayout(column(top, self.sentence, spacing=1))
-        Follower(self, session, self._refresh)
+        Follower(self, session, self._refresh, lags=True)
 
     def _refresh(self, old: State, new: State) -> None:
         if not new.differs(old, "findings", "run", "prepared", "refusal"):

@@ -5,7 +5,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QCursor, QKeyEvent, QPainter
 from PySide6.QtWidgets import QMenu
 
-from clusterstudio.analysis.branches import Branches, Outline
+from clusterstudio.analysis.branches import TOP_MERGES, Branches, Outline
 from clusterstudio.core.arrays import Floats, Ints
 from clusterstudio.core.palette import NOISE_COLOR
 from clusterstudio.core.words import count, figure
@@ -36,6 +36,7 @@ class Dendrogram(Plot):
         super().__init__(session, "Dendrogram", is_figure)
         self.edits_branches = False  # a click splits or merges instead of selecting
         self.branches: Branches | None = None  # as last drawn
+        self._view: tuple[float, ...] = ()  # for which they were chosen
         self._is_squared = self._has_labels = False
         self._held: float | None = None  # the height of the line while it is dragged
         self._gesture = object()
@@ -54,7 +55,11 @@ class Dendrogram(Plot):
                 self.set_home((0, outline.tree.n_leaves), (0, 1))
         watched = ("picture", "selection", "document", "forest", "outline")
         if new.differs(old, *watched) or new.is_stale != old.is_stale:
-            self.redraw()
+            self._redraw_tree()
+
+    def _redraw_tree(self) -> None:
+        """While the cut is dragged, the names under the strip are spared."""
+        self.redraw_area(None if self._held is None else self.y_pixels(0) + _STRIP + 3)
 
     # Geometry
 
@@ -138,7 +143,12 @@ class Dendrogram(Plot):
             return
         state, tree = self.state, outline.tree
         k = commands.shown_k(state) or 1
-        self.branches = branches = outline.branches(self.area.width(), *self.ranges[0], k)
+        view = (self.area.width(), *self.ranges[0], max(k, TOP_MERGES))
+        if self.branches is None or view != self._view:
+            self.branches, self._view = outline.branches(*view), view
+            if self._held is not None:
+                self.redraw_area()  # the counts under the wedges have changed too
+        branches = self.branches
         places = state.picture.colors.tolist() if state.picture else []
         colors = [*map(state.color_at, places), self.colors.muted, NOISE_COLOR]
         inks, n_nodes = np.full(len(branches.nodes), _NEUTRAL), len(tree.sizes)
@@ -156,7 +166,7 @@ class Dendrogram(Plot):
         draw_branches(painter, branches, xs, ys, edges, floor, inks, colors, n_nodes)
         if not state.forest:
             self._draw_strip(painter, colors, floor)
-            if self._has_labels:
+            if self._has_labels and self.lowest_painted > floor + _STRIP + 6:
                 self._draw_names(painter, branches, edges, floor + _STRIP + 5)
             if state.is_stale:
                 self.veil(painter)
@@ -281,7 +291,7 @@ class Dendrogram(Plot):
             self._gesture = object()
         self._held = min(self._height_at(at), 1.1 * self.outline.top)
         commands.cut_at(self.session, self.outline, self._held, self._gesture)
-        self.redraw()
+        self._redraw_tree()
 
     def dropped(self, adding: bool) -> None:
         self._held = None

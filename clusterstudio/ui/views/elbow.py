@@ -45,7 +45,7 @@ class Elbow(Plot):
             self.message = ""
             if self._gesture is None:
                 self._frame(curve, k or 1)
-            self.redraw()
+            self.redraw_area()
         self.curve, self._k = curve, k
 
     def _frame(self, curve: Curve, k: int) -> None:

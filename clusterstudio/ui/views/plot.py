@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, QTimer
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPolygonF, QWheelEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QWheelEvent
 from PySide6.QtWidgets import QGraphicsItem, QToolTip, QWidget
 
 from clusterstudio.core.arrays import Floats
@@ -71,6 +71,7 @@ class Plot(pg.PlotWidget):
         self.bottom, self.left, self.box = bottom, left, self.getPlotItem().getViewBox()
         self.home: tuple[Range, Range] = ((0, 1), (0, 1))
         self.message = ""  # shown instead of the plot
+        self.lowest_painted = _FAR  # of the part that is being painted
         self._ticks: Sequence[list[float]] = ([], [])
         self._press: QPointF | None = None
         self._last = self._pointer = QPointF()
@@ -214,6 +215,16 @@ class Plot(pg.PlotWidget):
     def redraw(self) -> None:
         self.viewport().update()
 
+    def redraw_area(self, height: float | None = None) -> None:
+        """Where the axes and margins stay as they are, and so does all below `height`."""
+        box = QRectF(0, 0, self.area.width(), height or self.area.height())
+        self.viewport().update(box.translated(self.box.scenePos()).toAlignedRect())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self.lowest_painted = event.rect().bottom() - self.box.scenePos().y()
+        super().paintEvent(event)
+        self.lowest_painted = _FAR
+
     def _follow(self, old: State, new: State) -> None:
         self.state, message = new, self.message
         self.refresh(old, new)
@@ -270,9 +281,9 @@ class Plot(pg.PlotWidget):
         painter.save()
         painter.setFont(resized(self.small_font, 0.88))
         painter.rotate(-90)
+        ink = self.colors.muted
         for x, name in zip(xs.tolist(), names, strict=True):
-            box = QRectF(-top - length, x - 10, length, 20)
-            write(painter, box, name, self.colors.muted, RIGHT)
+            write(painter, QRectF(-top - length, x - 10, length, 20), name, ink, RIGHT)
         painter.restore()
 
     def veil(self, painter: QPainter) -> None:
@@ -314,6 +325,7 @@ class Plot(pg.PlotWidget):
             return
         if self._has_moved and not self._is_panning:
             self.dropped(adding)
+            self.session.end_drag()
         elif not self._has_moved and event.button() == Qt.MouseButton.RightButton:
             self.menu_at(press)
         elif not self._has_moved and not self._is_panning:

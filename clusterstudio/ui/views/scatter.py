@@ -82,6 +82,8 @@ class Scatter(Plot):
             )
         elif not has_moved and new.is_stale == old.is_stale:
             return None
+        if not (is_retinted or self._tint or self.is_figure):  # no legend comes or goes
+            return self.redraw_area()
         texts = [text for text, _ in self._legend()] + [
             figure(end, 3) for end in self.inking.ramp or ()
         ]

@@ -39,7 +39,7 @@ class Transport(QWidget):
         self.setLayout(layout := row(*self._controls, self.caption, spacing=2))
         layout.setStretchFactor(self.slider, 2)
         layout.setStretchFactor(self.caption, 5)
-        Follower(self, session, self._refresh)
+        Follower(self, session, self._refresh, lags=True)
 
     def _refresh(self, old: State, new: State) -> None:
         if not new.differs(old, "frames", "frame", "run", "is_running", "document"):

@@ -19,6 +19,7 @@ from clusterstudio.ui.theme import set_role
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTER = Qt.AlignmentFlag.AlignCenter
+_ONE_LINE = int(Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip)
 TOP_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop
 
 
@@ -71,7 +72,7 @@ def write(
     """One line, cut short where it does not fit."""
     painter.setPen(QColor(color))
     fitting = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(box.width()))
-    painter.drawText(box, align | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip, fitting)
+    painter.drawText(box, int(align) | _ONE_LINE, fitting)
 
 
 def wrapped(text: str, font: QFont, width: float, most: int) -> list[str]:
