@@ -26,7 +26,7 @@ class Follower(QObject):
         self._lags, self._lag = lags, QTimer(self, singleShot=True, interval=_LAG)
         self._lag.timeout.connect(lambda: self._hear(self._seen, session.state, is_due=True))
         self._widget, self._session, self._refresh = widget, session, refresh
-        self._seen = State()
+        self._seen: State = State()
         listener, listeners = self._hear, session.listeners
         listeners.append(listener)
         self.destroyed.connect(

@@ -1,11 +1,13 @@
 """python -m tests.benchmarks.window [NAME ...]: the window as it feels, painting included."""
 
+import gc
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+import timeit
 
 import numpy as np
 import psutil
@@ -14,6 +16,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from clusterstudio.core.resources import RESOURCES
 from clusterstudio.data.read import from_memory
 from clusterstudio.session.state import Document
 from clusterstudio.ui.app import tame_the_interpreter
@@ -165,9 +168,12 @@ def launch(window):
         in_s(usual),
         "1 s; –; 3 s",
     )
+    command = [sys.executable, "-m", "clusterstudio", "run", RESOURCES / "examples" / "iris.csv"]
+    runs = timeit.repeat(lambda: subprocess.check_output(command), number=1, repeat=7)
+    yield "A whole `clusterstudio run` on iris", in_s([statistics.median(runs)]), "1.5 s"
     with tempfile.TemporaryDirectory() as empty:
         first = launched(XDG_CACHE_HOME=empty)
-    yield "The same with nothing compiled", in_s(first), "1.5 s; –; 10 s"
+    yield "Launch with nothing compiled", in_s(first), "1.5 s; –; 10 s"
 
 
 def main(wanted):
@@ -179,6 +185,7 @@ def main(wanted):
     window = Window()
     window.resize(1440, 880)
     window.show()
+    gc.freeze()
     start(window, 6_000, 10)
     result(window)
     print("| What | Measured | Target |\n|---|---|---|")
