@@ -1,5 +1,6 @@
 """`clusterstudio [FILE]` opens the window; with a command first, no Qt is imported."""
 
+import atexit
 import gc
 import os
 import sys
@@ -11,6 +12,7 @@ def main() -> int:
     # The cores are shared out by our own pool; beside it, these threads spin and hold up Stop.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)  # imports make many objects and little garbage
+    atexit.register(gc.freeze)  # spares the last collections, which free nothing that matters
     arguments = sys.argv[1:]
     if arguments and arguments[0] in _WITHOUT_WINDOW:
         from clusterstudio.cli import commands
