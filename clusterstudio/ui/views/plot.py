@@ -321,11 +321,11 @@ class Plot(pg.PlotWidget):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         press, self._press = self._press, None
         adding = bool(event.modifiers() & _ADDING)
-        if press is None or self.message:
-            return
-        if self._has_moved and not self._is_panning:
-            self.dropped(adding)
+        if press is not None and self._has_moved and not self._is_panning:
+            self.dropped(adding)  # even if a message has taken the plot's place meanwhile
             self.session.end_drag()
+        elif press is None or self.message:
+            return
         elif not self._has_moved and event.button() == Qt.MouseButton.RightButton:
             self.menu_at(press)
         elif not self._has_moved and not self._is_panning:
