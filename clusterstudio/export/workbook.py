@@ -6,6 +6,7 @@ import re
 import tempfile
 import traceback
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from functools import cache
 from typing import Any, BinaryIO
 
@@ -44,12 +45,13 @@ def write_workbook(sheets: Sequence[Sheet], file: BinaryIO) -> Work[None]:
 
     for sheet in sheets:
         check_size(*sheet.cells.shape)
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, ExitStack() as ending:
         streams = len(sheets) <= _MOST_STREAMED_SHEETS
         packed = io.BytesIO()  # on a full disk, XlsxWriter would leave its archive open
         book = xlsxwriter.Workbook(
             packed, {"constant_memory": streams, "tmpdir": scratch, "use_zip64": True}
         )
+        ending.callback(_close_scratch_files, book)
         styles = cache(lambda style: style and book.add_format({"num_format": style}))
         bold, titles = book.add_format({"bold": True, "bottom": 1}), {"history"}
         for at, sheet in enumerate(sheets):
@@ -65,6 +67,14 @@ def write_workbook(sheets: Sequence[Sheet], file: BinaryIO) -> Work[None]:
             traceback.clear_frames(wrapped.args[0].__traceback__)  # closes its archive in time
             raise wrapped.args[0] from None
     file.write(packed.getbuffer())
+
+
+def _close_scratch_files(book: Any) -> None:
+    """After Stop or a full disk they are still open, and Windows would then not delete them."""
+    for page in book.worksheets():
+        for file in filter(None, (page.row_data_fh, page.fh)):
+            with suppress(OSError):
+                file.close()
 
 
 def _start_page(page: Any, sheet: Sheet, bold: Any) -> None:
