@@ -25,7 +25,7 @@ ANALYSIS, READING = "analysis", "reading"
 _MOST_UNDO = 200
 _SETTLING = 0.25  # seconds without a change, after which the inquiries begin
 _QUIET_START = 0.12  # seconds in which a job shows nothing but its result, so as not to flicker
-_COMPILING = Step("Compiling for this computer, on first use only")
+_COMPILING = Step("Compiling, on first use only")
 
 
 @dataclass(frozen=True)

@@ -136,7 +136,10 @@ class Elbow(Plot):
             top = y + 3 if curve.is_share else y - 19
             fits = x + 45 < self.area.width()
             box = QRectF(x + 9 if fits else x - 49, max(top, 0), 40, 16)
-            write(painter, box, word, colors.warning, LEFT if fits else RIGHT)
+            side = LEFT if fits else RIGHT
+            # Over the line that marks k, which often runs just here.
+            painter.fillRect(painter.boundingRect(box, side, word), faded(colors.card, 0.85))
+            write(painter, box, word, colors.warning, side)
 
     def _k_at(self, at: QPointF) -> int:
         return int(np.clip(round(self.values_at(at)[0]), 1, self.ranges[0][1]))
