@@ -22,8 +22,9 @@ def no_work() -> Errand:
 
 
 class Job:
-    def __init__(self, errand: Errand, after: "Job | None" = None) -> None:
+    def __init__(self, errand: Errand, after: "Job | None" = None, if_stopped: str = "") -> None:
         """`after` is the job that this one replaces, which must first let go of its memory."""
+        self.if_stopped = if_stopped  # what the user must be told on stopping it
         self.step = Step("Starting")
         self.deliveries: deque[Delivery] = deque()
         self.error: BaseException | None = None

@@ -65,7 +65,6 @@ class Session:
         self._gesture: object = None
         self._jobs: dict[str, Job] = {}
         self._latest: dict[str, Job] = {}  # of each lane, cancelled or not
-        self._if_stopped: dict[str, str] = {}  # of each lane, what the user must then be told
         self._leaving: list[Job] = []
         self._announced: State | None = None
         self._wanted: set[str] = set()  # the inquiries that visible views ask for
@@ -191,8 +190,7 @@ class Session:
     def start(self, lane: str, errand: Errand, if_stopped: str = "") -> None:
         """A lane holds one job: starting another there cancels it."""
         self.cancel(lane)
-        self._if_stopped[lane] = if_stopped
-        self._jobs[lane] = self._latest[lane] = Job(errand, after=self._latest.get(lane))
+        self._jobs[lane] = self._latest[lane] = Job(errand, self._latest.get(lane), if_stopped)
 
     def cancel(self, lane: str) -> None:
         if job := self._jobs.pop(lane, None):
@@ -209,7 +207,7 @@ class Session:
 
     def stop(self) -> None:
         self.poll()
-        if undone := " ".join(filter(None, map(self._if_stopped.get, self._jobs))):
+        if undone := " ".join(job.if_stopped for job in self._jobs.values() if job.if_stopped):
             self.tell(Note(f"Stopped: {undone}", warning=True))
         for lane in list(self._jobs):
             self.cancel(lane)

@@ -24,7 +24,7 @@ class Follower(QObject):
         """One that `lags` skips some of the moves of a drag, to leave the time to the plots."""
         super().__init__(widget)
         self._lags, self._lag = lags, QTimer(self, singleShot=True, interval=_LAG)
-        self._lag.timeout.connect(lambda: self._hear(self._seen, session.state, is_due=True))
+        self._lag.timeout.connect(lambda: self._follow(session.state))
         self._widget, self._session, self._refresh = widget, session, refresh
         self._seen: State = State()
         listener, listeners = self._hear, session.listeners
@@ -34,11 +34,14 @@ class Follower(QObject):
         )
         widget.installEventFilter(self)
 
-    def _hear(self, old: State, new: State, is_due: bool = False) -> None:
-        if self._lags and not is_due and self._session.is_dragged:
-            if not self._lag.isActive():
-                self._lag.start()
-        elif self._widget.isVisible():
+    def _hear(self, old: State, new: State) -> None:
+        if not (self._lags and self._session.is_dragged):
+            self._follow(new)
+        elif not self._lag.isActive():
+            self._lag.start()
+
+    def _follow(self, new: State) -> None:
+        if self._widget.isVisible():
             self._catch_up(new)
         elif new.document.table is not self._seen.document.table:
             self._catch_up(State())  # lets go of the old table
